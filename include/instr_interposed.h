@@ -1,0 +1,18 @@
+/*
+ * The libc functions that the runtime stands in front of. The shared runtime exports each under
+ * its own name. The static one defines __wrap_NAME, so a static link needs --wrap=NAME for each.
+ */
+#ifndef INSTR_INTERPOSED_H
+#define INSTR_INTERPOSED_H
+
+/* clang-format off */
+#define INSTR_INTERPOSED(X) \
+    X(sigaction) X(signal) X(__sysv_signal) X(sigaltstack) \
+    X(swapcontext) \
+    X(_exit) X(_Exit) X(quick_exit) \
+    X(execve) X(execv) X(execvp) X(execvpe) X(execl) X(execlp) X(execle) X(fexecve) \
+    X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) \
+    X(close) X(close_range) X(closefrom) X(dup2) X(dup3)
+/* clang-format on */
+
+#endif
