@@ -1,0 +1,32 @@
+# The wrapper (cc-instr, c++-instr) and the rewriter that it runs. Only the rewriter links libclang.
+
+# The newest installed libclang, unless you name one: make LLVM_PREFIX=/usr/lib/llvm-14
+LLVM_HEADERS := $(wildcard /usr/lib/llvm-*/include/clang-c/Index.h)
+LLVM_PREFIX ?= $(or $(lastword $(shell printf '%s\n' $(LLVM_HEADERS:/include/clang-c/Index.h=) | sort -V)),/usr)
+LIBCLANG_CFLAGS := $(addprefix -isystem ,$(filter-out /usr/include,$(LLVM_PREFIX)/include))
+LIBCLANG_LIBS := -L$(LLVM_PREFIX)/lib -Wl,-rpath,$(LLVM_PREFIX)/lib -lclang
+
+SELECTION_SOURCES := $(wildcard instrumentor/selection/*.c)
+INSTRUMENTOR_COMMON := $(wildcard instrumentor/common/*.c) $(SELECTION_SOURCES)
+WRAPPER_SOURCES := $(wildcard instrumentor/wrapper/*.c)
+REWRITER_SOURCES := $(wildcard instrumentor/rewriter/*.c)
+INSTRUMENTOR_SOURCES := $(INSTRUMENTOR_COMMON) $(WRAPPER_SOURCES) $(REWRITER_SOURCES)
+
+SOURCES += $(INSTRUMENTOR_SOURCES)
+PRODUCTS += $(BUILD)/bin/cc-instr $(BUILD)/bin/c++-instr $(BUILD)/libexec/instr/instr-rewrite
+instrumentor_OBJECTS := $(call objects,$(filter-out %/main.c,$(INSTRUMENTOR_SOURCES)))
+instrumentor_LIBS := $(LIBCLANG_LIBS)
+
+$(call part_cflags,instrumentor/,-Iinstrumentor $(GLIB_CFLAGS) $(LIBCLANG_CFLAGS) $(SANITIZE))
+
+$(BUILD)/bin/cc-instr: $(call objects,$(WRAPPER_SOURCES) $(INSTRUMENTOR_COMMON))
+	@mkdir -p $(@D)
+	$(LINK) $(GLIB_LIBS)
+
+# A copy, so that the name in /proc/self/exe tells the language through any symbolic link.
+$(BUILD)/bin/c++-instr: $(BUILD)/bin/cc-instr
+	cp -f $< $@
+
+$(BUILD)/libexec/instr/instr-rewrite: $(call objects,$(REWRITER_SOURCES) $(INSTRUMENTOR_COMMON))
+	@mkdir -p $(@D)
+	$(LINK) $(GLIB_LIBS) $(LIBCLANG_LIBS)

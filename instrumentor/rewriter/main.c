@@ -1,0 +1,144 @@
+/* instr-rewrite FOLDER OUTPUT FLAG...: adds probes to one preprocessed unit. See workspace.h. */
+#include "common/workspace.h"
+#include "rewriter/edits.h"
+#include "rewriter/fate.h"
+#include "rewriter/find.h"
+#include "rewriter/probes.h"
+#include "rewriter/recover.h"
+#include "rewriter/traits.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const char *workspace, *output;
+    const Options *options;
+    const GPtrArray *flags;
+} Request;
+
+static char *load(const Request *request, const char *name, gsize *size, GError **error)
+{
+    g_autofree char *path = g_build_filename(request->workspace, name, NULL);
+    char *bytes = NULL;
+    g_file_get_contents(path, &bytes, size, error);
+    return bytes;
+}
+
+static bool save(const Request *request, const char *name, const char *text, GError **error)
+{
+    g_autofree char *path = g_build_filename(request->workspace, name, NULL);
+    return write_file(path, text, strlen(text), error);
+}
+
+static bool is_module_unit(const Text *text)
+{
+    if (!text->dialect->is_cxx || text->dialect->standard <= 201703)
+        return false;
+    for (guint i = 1; i < text->tokens->len; i = MAX(i, token_at(text, i)->partner) + 1)
+        if (token_is(text, i, "module") && token_kind(text, i + 1) == TOKEN_WORD &&
+            (token_is(text, i - 1, "export") ||
+             (strchr(";}", token_kind(text, i - 1)) && token_kind(text, i + 2) != '(')))
+            return true;
+    return false;
+}
+
+static bool check_text(const Text *text, GError **error)
+{
+    const GArray *markers = text->map->markers;
+    if (markers->len == 0 || g_array_index(markers, Marker, 0).start != 0)
+        return fail(error, "the preprocessor's output has no line markers");
+    if (strstr(text->bytes, "\nstatic unsigned __instr_sites["))
+        return fail(error, "it has probes already");
+    if (is_module_unit(text))
+        return fail(error, "C++20 module units are not supported");
+    return true;
+}
+
+static bool report_fates(const Request *request, const Functions *functions, const Parse *parse,
+                         Paths *paths, GError **error)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    g_autoptr(GString) warnings = g_string_new(NULL);
+    for (guint i = 0; i < functions->all->len; i++) {
+        const Function *function = functions->all->pdata[i];
+        Place place = text_place(functions->text, function->name_token);
+        g_autofree char *file = printable(paths_resolve(paths, place.file)->recorded);
+        g_autofree char *name = printable(function->name);
+        bool is_lost = !function->is_traced && !function->reason;
+        g_autofree char *cause =
+            is_lost ? parse_error_before(parse, functions->text, function->body.first) : NULL;
+        g_autofree char *reason = printable(is_lost            ? cause
+                                            : function->reason ? function->reason
+                                                               : "selected");
+        g_string_append_printf(list, "%s:%u\t%s\t%s\t%s\n", file, place.line, name,
+                               function->is_traced ? "traced" : "skipped", reason);
+        if (is_lost)
+            g_string_append_printf(warnings, "%s:%u: '%s' is not traced: %s\n", file, place.line,
+                                   name, reason);
+    }
+    return save(request, WORKSPACE_LIST, list->str, error) &&
+           save(request, WORKSPACE_WARNINGS, warnings->str, error);
+}
+
+static bool rewrite_text(const Request *request, const Text *text, GError **error)
+{
+    g_autoptr(Selection) selection = selection_load(request->options, error);
+    if (!selection || !check_text(text, error))
+        return false;
+    g_autoptr(Parse) parse = parse_new(text, request->workspace, request->flags, error);
+    if (!parse)
+        return false;
+
+    g_autoptr(Functions) functions = functions_new(text);
+    find_functions(functions, parse, selection_needs_mangled_names(selection));
+    recover_functions(functions);
+    functions_sort(functions);
+    traits_complete(functions);
+
+    g_autoptr(Paths) paths = paths_new(request->flags);
+    fate_decide(functions, selection, request->options->all, paths);
+
+    g_autoptr(GArray) edits = edits_new();
+    probes_plan(functions, paths, edits);
+    g_autoptr(GString) rewritten = edits_apply(edits, text->bytes, text->size);
+    return write_file(request->output, rewritten->str, rewritten->len, error) &&
+           report_fates(request, functions, parse, paths, error);
+}
+
+static bool rewrite(const Request *request, GError **error)
+{
+    gsize size;
+    g_autofree char *macros = load(request, WORKSPACE_MACROS, NULL, error);
+    g_autofree char *search_path =
+        macros ? load(request, WORKSPACE_SEARCH_PATH, NULL, error) : NULL;
+    g_autofree char *bytes =
+        search_path ? load(request, WORKSPACE_PREPROCESSED, &size, error) : NULL;
+    if (!bytes)
+        return false;
+    if (size > G_MAXINT)
+        return fail(error, "it is larger than 2 GiB when preprocessed");
+    g_autoptr(Dialect) dialect = dialect_new(macros);
+    g_autoptr(Text) text = text_new(bytes, size, dialect, search_path);
+    return rewrite_text(request, text, error);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 3) {
+        fputs("instr-rewrite is a part of cc-instr, and of no use alone\n", stderr);
+        return EXIT_FAILURE;
+    }
+    g_autoptr(Options) options = options_new();
+    g_autoptr(GPtrArray) flags = words_new();
+    g_autoptr(GError) error = NULL;
+    for (int i = 3; i < argc && !error; i++) {
+        if (is_own_option(argv[i]))
+            options_add(options, argv[i], &error);
+        else
+            words_add(flags, argv[i], NULL);
+    }
+    Request request = {argv[1], argv[2], options, flags};
+    if (!error && rewrite(&request, &error))
+        return EXIT_SUCCESS;
+    save(&request, WORKSPACE_WARNINGS, error->message, NULL);
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,140 @@
+#include "rewriter/probes.h"
+
+#include "instr_probe.h"
+#include "rewriter/edits.h"
+#include "rewriter/prelude.h"
+
+/*
+ * Declared at the top of the function, since control may come back after the call's own block has
+ * ended. Only with OpenMP is it declared at the call, or the threads of a region would share it.
+ */
+#define PLACE_VARIABLE "__volatile__ unsigned long __instr_place_%u; "
+
+typedef struct {
+    const Text *text;
+    Paths *paths;
+    GArray *edits;
+    const char *call; /* the start of a runtime function's name */
+    guint sites;
+} Plan;
+
+/* Octal escapes keep trigraphs and the source character set out of it. */
+static void append_escaped(GString *literal, const char *text)
+{
+    for (const guchar *at = (const guchar *)text; *at; at++) {
+        if (*at == '\t' || *at == '\n')
+            g_string_append_c(literal, ' '); /* a tab would end the field */
+        else if (!g_ascii_isprint(*at) || strchr("\"\\?", *at))
+            g_string_append_printf(literal, "\\%03o", *at);
+        else
+            g_string_append_c(literal, *at);
+    }
+}
+
+static char *where_literal(const Plan *plan, const Function *function)
+{
+    Place place = text_place(plan->text, function->name_token);
+    GString *literal = g_string_new(NULL);
+    g_string_printf(literal, "\"%u\\t", place.line);
+    append_escaped(literal, function->name);
+    g_string_append(literal, "\\t");
+    append_escaped(literal, paths_resolve(plan->paths, place.file)->recorded);
+    return g_string_free(g_string_append_c(literal, '"'), false);
+}
+
+static void append_guard(Plan *plan, const Function *function, GString *out)
+{
+    const Dialect *dialect = plan->text->dialect;
+    bool is_instance = function->traits & TRAIT_TEMPLATED;
+    bool may_be_constant = dialect_allows_constexpr_probe(dialect) &&
+                           (function->traits & (TRAIT_CONSTEXPR | TRAIT_LAMBDA));
+    bool may_force_inline = dialect->is_clang || !(function->traits & TRAIT_OWN_TARGET);
+    g_autofree char *where = where_literal(plan, function);
+    /* A local type is a new type in each instantiation, and so brings a site of its own. */
+    g_autofree char *site = is_instance ? g_strdup("::__instr_instance<__instr_tag>::__site")
+                                        : g_strdup_printf("__instr_sites[%u]", plan->sites++);
+    g_string_append_printf(out,
+                           "%sunsigned __instr_guard __attribute__((__cleanup__(%s)%s)) = %s%s != "
+                           "%d ? %s%s(&%s, %s%s) : 0;",
+                           is_instance ? "struct __instr_tag; " : "",
+                           may_force_inline ? "__instr_leave" : "__instr_leave_if_inlinable",
+                           dialect->is_clang ? ", __nodebug__" : "",
+                           may_be_constant ? "!__builtin_is_constant_evaluated() && " : "", site,
+                           __instr_site_off, plan->call, is_instance ? "enter_instance" : "enter",
+                           site, where, is_instance ? ", __PRETTY_FUNCTION__" : "");
+}
+
+static void plan_rejoins(const Plan *plan, const Function *function)
+{
+    for (guint i = 0; i < function->rejoins->len; i++) {
+        TokenRange call = g_array_index(function->rejoins, TokenRange, i);
+        g_autofree char *variable = g_strdup_printf(PLACE_VARIABLE, i);
+        edits_insert(
+            plan->edits, token_at(plan->text, call.first)->start,
+            " (__extension__({ %sint __instr_value; __instr_place_%u = %shere(); __instr_value = ",
+            function->traits & TRAIT_OPENMP ? variable : "", i, plan->call);
+        edits_insert(plan->edits, token_end(plan->text, call.last),
+                     "; %sback_at(__instr_place_%u); __instr_value; }))", plan->call, i);
+    }
+}
+
+/* Local labels and floating-point pragmas must stay first in their block. */
+static guint last_leading_token(const Text *text, guint brace)
+{
+    static const char *const leading_pragmas[] = {"STDC", "clang fp", "float_control",
+                                                  "fenv_access", NULL};
+    guint last = brace;
+    for (guint i = brace + 1;; i++) {
+        if (token_is(text, i, "__label__")) {
+            while (token_kind(text, i) != ';' && token_kind(text, i) != TOKEN_END)
+                i++;
+            last = i;
+        } else if (token_is_pragma(text, i, leading_pragmas)) {
+            last = i;
+        } else if (token_kind(text, i) != TOKEN_DIRECTIVE) {
+            return last;
+        }
+    }
+}
+
+static void insert_first_in_block(const Plan *plan, guint brace, const char *code)
+{
+    guint after = last_leading_token(plan->text, brace);
+    if (token_kind(plan->text, after) == TOKEN_DIRECTIVE)
+        edits_insert(plan->edits, token_end(plan->text, after), "\n# %u\n",
+                     text_place(plan->text, after).line);
+    edits_insert(plan->edits, token_end(plan->text, after), "%s", code);
+}
+
+static void plan_function(Plan *plan, const Function *function)
+{
+    g_autoptr(GString) declarations = g_string_new(NULL);
+    if (function->is_traced)
+        append_guard(plan, function, declarations);
+    for (guint i = 0; i < function->rejoins->len && !(function->traits & TRAIT_OPENMP); i++)
+        g_string_append_printf(declarations, PLACE_VARIABLE, i);
+    if (declarations->len)
+        insert_first_in_block(plan, function->body.first, declarations->str);
+
+    /* An exception may have passed C frames that have no clean-ups. */
+    g_autofree char *repair = g_strdup_printf("%sback_at(__instr_guard);", plan->call);
+    bool has_own_guard = function->is_traced && !(function->traits & TRAIT_OPENMP);
+    for (guint i = 0; has_own_guard && i < function->handlers->len; i++)
+        insert_first_in_block(plan, g_array_index(function->handlers, guint, i), repair);
+    plan_rejoins(plan, function);
+}
+
+void probes_plan(const Functions *functions, Paths *paths, GArray *edits)
+{
+    static const char *const printing_pragmas[] = {"message", NULL};
+    const Text *text = functions->text;
+    Plan plan = {text, paths, edits, prelude_call_prefix(text->dialect), 0};
+    for (guint i = 0; i < functions->all->len; i++)
+        plan_function(&plan, functions->all->pdata[i]);
+    prelude_plan(text, edits->len ? plan.sites : PRELUDE_UNNEEDED, edits);
+
+    /* The untouched compile has printed these, and -w does not hold them back. */
+    for (guint i = 1; i < text->tokens->len; i++)
+        if (token_is_pragma(text, i, printing_pragmas))
+            edits_remove(edits, token_at(text, i)->start, token_at(text, i)->length);
+}
