@@ -11,6 +11,7 @@
     X(swapcontext) \
     X(_exit) X(_Exit) X(quick_exit) \
     X(execve) X(execv) X(execvp) X(execvpe) X(execl) X(execlp) X(execle) X(fexecve) \
+    X(posix_spawn) X(posix_spawnp) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) \
     X(close) X(close_range) X(closefrom) X(dup2) X(dup3)
 /* clang-format on */

@@ -1,0 +1,222 @@
+/*
+ * The trace format, for the runtime that writes it and the tools that read it.
+ * docs/trace-format.md explains it. All numbers are little-endian, all times nanoseconds.
+ */
+#ifndef INSTR_FORMAT_H
+#define INSTR_FORMAT_H
+
+#include "instr_checksum.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the structs are the bytes on disk");
+
+#define INSTR_MAGIC "INSTRTRC"
+#define INSTR_NO_NODE UINT32_MAX
+
+enum {
+    INSTR_FORMAT_VERSION = 1,
+    INSTR_BLOCK_MAGIC = 0x4B4C42E9,
+    INSTR_ALIGNMENT = 8,
+    INSTR_MAX_HEAD = 256,
+    INSTR_MAX_BODY = 16 << 20,
+    /* An event block repeats at most this many of the calls that are open at its start. */
+    INSTR_MAX_FRAMES = 1024,
+    INSTR_THREAD_NAME_SIZE = 16,
+};
+
+enum instr_file_kind {
+    INSTR_FILE_NODE = 1,
+    INSTR_FILE_MERGED = 2,
+    INSTR_FILE_BUFFERS = 3, /* the rings of a node whose own file cannot be mapped safely */
+};
+
+enum instr_end {
+    INSTR_END_UNKNOWN = 0,
+    INSTR_END_EXIT = 1,           /* end_code is the exit status */
+    INSTR_END_IMMEDIATE_EXIT = 2, /* the same, through _exit or quick_exit */
+    INSTR_END_SIGNAL = 3,         /* end_code is the signal */
+    INSTR_END_EXEC = 4,
+};
+
+/* Changed in place through a mapping, so it can be written when the disk is full. */
+struct instr_status {
+    uint32_t end;
+    uint32_t end_code;
+    uint64_t end_ns;
+    uint32_t end_thread;
+    uint32_t stop_errno; /* not 0: recording stopped at stop_ns, for this reason */
+    uint64_t stop_ns;
+    uint32_t missing_children;
+    uint32_t buffers_elsewhere; /* the newest events may be in the node's buffer file alone */
+    uint8_t unused[56];
+};
+
+struct instr_file_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t kind;
+    uint64_t committed; /* instr_seal of the length that holds whole blocks; 0 in a merged file */
+    uint64_t run_id;
+    struct instr_status status;
+};
+
+/* A length with check bits, so that one store changes both. */
+static inline uint64_t instr_seal(uint64_t length)
+{
+    return length | ((length + 1) * UINT64_C(0x9E3779B97F4A7C15) & ~(UINT64_MAX >> 16));
+}
+
+static inline bool instr_unseal(uint64_t sealed, uint64_t *length)
+{
+    *length = sealed & UINT64_MAX >> 16;
+    return instr_seal(*length) == sealed;
+}
+
+enum instr_block_kind {
+    INSTR_BLOCK_NODE = 1,   /* head: instr_node_head; body: host, program, command, buffer file */
+    INSTR_BLOCK_NAMES = 2,  /* body: varint id, varint kind, `where`, signature; repeated */
+    INSTR_BLOCK_EVENTS = 3, /* head: instr_events_head; body: varint frames, packed events */
+    INSTR_BLOCK_RING = 4,   /* body: instr_ring */
+    /* Only in merged files: */
+    INSTR_BLOCK_STATUS = 5,  /* head: instr_status */
+    INSTR_BLOCK_ID_MAP = 6,  /* body: a varint unified id for each of the node's own */
+    INSTR_BLOCK_PROBLEM = 7, /* body: what the source lacked, as text */
+    INSTR_BLOCK_INDEX = 8,   /* body: 8-byte offset, instr_block, head; repeated */
+    INSTR_BLOCK_TRAILER = 9, /* head: the 8-byte offset of what follows the events; stands last */
+};
+
+enum instr_block_flags {
+    INSTR_BLOCK_DEFLATED = 1, /* the body is a zlib stream of plain_size bytes */
+    INSTR_BLOCK_MUTABLE = 2,  /* the body changes in place, and has no checksum */
+};
+
+/* Followed by the head, the body, and zeros up to INSTR_ALIGNMENT. */
+struct instr_block {
+    uint32_t magic;
+    uint32_t head_checksum; /* of the rest of this struct, and the head */
+    uint32_t body_checksum;
+    uint8_t kind;
+    uint8_t flags;
+    uint16_t head_size; /* a multiple of INSTR_ALIGNMENT; later versions may add fields */
+    uint32_t body_size;
+    uint32_t plain_size;
+    uint32_t section; /* which node of a merged file; 0 elsewhere */
+    uint32_t unused;
+};
+
+enum instr_clock {
+    INSTR_CLOCK_COUNTER = 1,
+    INSTR_CLOCK_SYSTEM = 2,
+};
+
+struct instr_node_head {
+    uint64_t run_id;
+    uint64_t start_ns; /* CLOCK_MONOTONIC, like every time of this node */
+    uint64_t wall_ns;  /* CLOCK_REALTIME at start_ns */
+    uint32_t number;
+    uint32_t parent; /* or INSTR_NO_NODE */
+    uint32_t pid;
+    uint32_t clock;
+};
+
+struct instr_events_head {
+    uint32_t thread;
+    uint32_t tid;
+    uint64_t first_position; /* the ring slots that this thread has used; blocks leave no gap */
+    uint64_t end_position;
+    uint64_t start_ns;
+    uint64_t end_ns;
+    uint32_t depth;  /* calls open at the start */
+    uint32_t frames; /* how many of the innermost of them the body names, outermost first */
+    uint32_t events;
+    uint32_t unused;
+    char thread_name[INSTR_THREAD_NAME_SIZE];
+};
+
+enum instr_name_kind {
+    INSTR_NAME_FUNCTION = 1,
+};
+
+/* Codes below INSTR_FIRST_ID are records; the others are the ids of names. */
+enum instr_record {
+    INSTR_RECORD_GAP = 1,     /* value: time that passed */
+    INSTR_RECORD_ENTER = 2,   /* value: an id too large for 16 bits */
+    INSTR_RECORD_UNWIND = 3,  /* a jump ended all calls deeper than the value */
+    INSTR_RECORD_SUSPEND = 4, /* the thread left the stack of all calls deeper than the value */
+    INSTR_RECORD_RESUME = 5,  /* a call that began elsewhere goes on here; value: its id, or 0 */
+    INSTR_RECORD_FLUSH = 6,   /* the tracer has written a buffer; value: how long it took */
+    INSTR_RECORD_SETUP = 7,   /* the same for its other work, such as naming a function */
+    INSTR_RECORD_EPOCH = 8,   /* in rings alone: the time from which the next words count */
+    INSTR_FIRST_LONG_RECORD = 128, /* from here on, as many bytes follow as the value says */
+    INSTR_FIRST_ID = 256,
+    INSTR_MAX_ID = (1 << 28) - 1,
+};
+
+/*
+ * A packed event is one byte of these flags and the low 6 bits of the time since the event
+ * before; 8 more bits of time if WIDE; and a 16-bit code if CODED. One without a code is an exit.
+ * A record's code is followed by its value, a varint.
+ */
+enum {
+    INSTR_PACKED_WIDE = 1,
+    INSTR_PACKED_CODED = 2,
+    INSTR_PACKED_FLAG_BITS = 2,
+    INSTR_NARROW_DELTAS = 1 << 6,
+    INSTR_WIDE_DELTAS = 1 << 14,
+    INSTR_MAX_VARINT = 10,
+};
+
+_Static_assert(sizeof(struct instr_file_header) == 128, "format");
+_Static_assert(sizeof(struct instr_block) == 32, "format");
+_Static_assert(sizeof(struct instr_node_head) == 40, "format");
+_Static_assert(sizeof(struct instr_events_head) == 72, "format");
+
+static inline uint8_t *instr_put_varint(uint8_t *out, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *out++ = (uint8_t)(value | 0x80);
+    *out++ = (uint8_t)value;
+    return out;
+}
+
+static inline uint64_t instr_aligned(uint64_t size)
+{
+    return (size + INSTR_ALIGNMENT - 1) & ~(uint64_t)(INSTR_ALIGNMENT - 1);
+}
+
+static inline uint8_t *instr_block_body(struct instr_block *block)
+{
+    return (uint8_t *)(block + 1) + block->head_size;
+}
+
+static inline uint64_t instr_block_size(const struct instr_block *block)
+{
+    return instr_aligned(sizeof *block + block->head_size + block->body_size);
+}
+
+static inline uint32_t instr_head_checksum(const struct instr_block *block)
+{
+    size_t skipped = offsetof(struct instr_block, body_checksum);
+    return instr_checksum((const char *)block + skipped,
+                          sizeof *block - skipped + block->head_size);
+}
+
+/* Completes a block whose head and body follow it in memory, with room for the padding. */
+static inline void instr_block_finish(struct instr_block *block)
+{
+    if (!(block->flags & INSTR_BLOCK_DEFLATED))
+        block->plain_size = block->body_size;
+    if (!(block->flags & INSTR_BLOCK_MUTABLE)) {
+        uint8_t *body = instr_block_body(block);
+        for (size_t i = block->body_size; i % INSTR_ALIGNMENT; i++)
+            body[i] = 0;
+        block->body_checksum = instr_checksum(body, block->body_size);
+    }
+    block->magic = INSTR_BLOCK_MAGIC;
+    block->head_checksum = instr_head_checksum(block);
+}
+
+#endif

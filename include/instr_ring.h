@@ -1,0 +1,191 @@
+/*
+ * A thread's buffer as it lies in the file, and the packer that turns it into an event block.
+ * The runtime packs a ring when it is full; the reader packs what a dead process left in one.
+ *
+ * A slot is one word: a code in the low half and, in the high half, the time since the epoch.
+ * An empty slot has all ones for its code and its stamp in place of the time. Stamps grow with
+ * every lap, so a probe that a signal interrupted cannot store into a later lap.
+ */
+#ifndef INSTR_RING_H
+#define INSTR_RING_H
+
+#include "instr_format.h"
+
+#define INSTR_SLOT_EMPTY UINT32_MAX
+/* In instr_ring.checksum: between two laps, when the ring holds nothing new. */
+#define INSTR_RING_IDLE UINT32_C(0x1D1E1D1E)
+
+enum {
+    INSTR_SLOT_EXIT = 1,
+    /* The top four bits of a code are 0 for an exit or an id, and otherwise an instr_record. */
+    INSTR_SLOT_VALUE_BITS = 28,
+    /* In place of a record: its type is in the low bits, and its value in the next slot. */
+    INSTR_SLOT_TWO_WORDS = 14,
+    /* The most that one slot packs to: a gap record and another record. */
+    INSTR_MAX_PACKED_SLOT = 2 * (4 + INSTR_MAX_VARINT),
+};
+
+/* The state of a thread at the start of a lap, and the lap's slots (a power of two). */
+struct instr_ring {
+    char thread_name[INSTR_THREAD_NAME_SIZE];
+    uint32_t checksum; /* of the fields below, without the slots */
+    uint32_t thread;
+    uint32_t tid;
+    uint32_t depth;
+    uint32_t stamp; /* of the first slot */
+    uint32_t unused;
+    uint64_t position;
+    uint64_t epoch_ns;
+    uint64_t time_ns;
+    uint64_t slots[];
+};
+
+_Static_assert(sizeof(struct instr_ring) == 64, "format");
+
+static inline uint32_t instr_ring_checksum(const struct instr_ring *ring)
+{
+    size_t skipped = offsetof(struct instr_ring, thread);
+    /* Odd, and so never INSTR_RING_IDLE. */
+    return instr_checksum((const char *)ring + skipped, sizeof *ring - skipped) | 1;
+}
+
+static inline uint64_t instr_slot(uint32_t time_or_stamp, uint32_t code)
+{
+    return (uint64_t)time_or_stamp << 32 | code;
+}
+
+static inline uint32_t instr_slot_code(unsigned record, uint32_t value)
+{
+    return (uint32_t)record << INSTR_SLOT_VALUE_BITS | value;
+}
+
+struct instr_packer {
+    uint8_t *out;
+    uint32_t *stack; /* the ids of the open calls; needs room for one more with each slot */
+    uint32_t depth;
+    uint32_t events;
+    uint64_t epoch_ns;
+    uint64_t time_ns; /* of the last event */
+};
+
+static inline uint8_t *instr_pack_event(uint8_t *out, uint64_t delta, bool coded, uint32_t code)
+{
+    size_t wide = delta >= INSTR_NARROW_DELTAS;
+    size_t flags = wide * INSTR_PACKED_WIDE + (size_t)coded * INSTR_PACKED_CODED;
+    *(instr_u16 *)out = (uint16_t)((delta << INSTR_PACKED_FLAG_BITS) + flags);
+    *(instr_u16 *)(out + 1 + wide) = (uint16_t)code;
+    return out + 1 + flags;
+}
+
+static inline void instr_pack_record(struct instr_packer *packer, uint64_t delta, unsigned record,
+                                     uint64_t value)
+{
+    packer->out = instr_put_varint(instr_pack_event(packer->out, delta, true, record), value);
+}
+
+/* Moves to the time of `slot`, but never back. Returns the part that the event has to carry. */
+static inline uint64_t instr_pack_time(struct instr_packer *packer, uint64_t slot)
+{
+    uint64_t time_ns = packer->epoch_ns + (slot >> 32);
+    uint64_t delta = time_ns > packer->time_ns ? time_ns - packer->time_ns : 0;
+    packer->time_ns += delta;
+    if (delta < INSTR_WIDE_DELTAS)
+        return delta;
+    uint64_t narrow = delta % INSTR_NARROW_DELTAS;
+    instr_pack_record(packer, 0, INSTR_RECORD_GAP, delta - narrow);
+    return narrow;
+}
+
+/* Packs any slot. Returns the slots used: 0 for one that is empty or makes no sense. */
+static inline size_t instr_pack_slot(struct instr_packer *packer, uint64_t slot, uint64_t next_slot)
+{
+    uint32_t code = (uint32_t)slot;
+    unsigned record = code >> INSTR_SLOT_VALUE_BITS;
+    uint64_t value = code & INSTR_MAX_ID;
+    size_t used = 1;
+    if (record == INSTR_SLOT_TWO_WORDS) {
+        record = (unsigned)value;
+        value = next_slot;
+        used = 2;
+        if (record == INSTR_RECORD_EPOCH) {
+            packer->epoch_ns = value;
+            return used;
+        }
+        if (record != INSTR_RECORD_FLUSH && record != INSTR_RECORD_SETUP)
+            return 0;
+    } else if (code == INSTR_SLOT_EXIT) {
+        packer->depth--;
+    } else if (record == INSTR_RECORD_UNWIND || record == INSTR_RECORD_SUSPEND) {
+        packer->depth = (uint32_t)value;
+    } else if (record == INSTR_RECORD_RESUME || (record == 0 && value >= INSTR_FIRST_ID)) {
+        if (packer->stack)
+            packer->stack[packer->depth] = (uint32_t)value;
+        packer->depth++;
+    } else {
+        return 0;
+    }
+
+    uint64_t delta = instr_pack_time(packer, slot);
+    if (code <= UINT16_MAX)
+        packer->out = instr_pack_event(packer->out, delta, code != INSTR_SLOT_EXIT, code);
+    else
+        instr_pack_record(packer, delta, record ? record : INSTR_RECORD_ENTER, value);
+    packer->events++;
+    return used;
+}
+
+/*
+ * The same for a run of plain entries and exits, which are nearly all slots. It does not branch on
+ * which of the two a slot is, since no predictor can tell in a real program.
+ */
+static inline const uint64_t *instr_pack_calls(struct instr_packer *packer, const uint64_t *slot,
+                                               const uint64_t *limit)
+{
+    const uint64_t *first = slot;
+    uint8_t *out = packer->out;
+    uint32_t *top = packer->stack + packer->depth;
+    uint64_t last = packer->time_ns - packer->epoch_ns;
+    for (; slot < limit; slot++) {
+        uint64_t word = __atomic_load_n(slot, __ATOMIC_RELAXED);
+        uint32_t code = (uint32_t)word;
+        uint64_t delta = (word >> 32) - last;
+        if (__builtin_expect(code > UINT16_MAX || delta >= INSTR_WIDE_DELTAS, 0))
+            break;
+        bool enters = code != INSTR_SLOT_EXIT;
+        out = instr_pack_event(out, delta, enters, code);
+        *top = code;
+        top += 2 * (ptrdiff_t)enters - 1;
+        last = word >> 32;
+    }
+    packer->out = out;
+    packer->depth = (uint32_t)(top - packer->stack);
+    packer->events += (uint32_t)(slot - first);
+    packer->time_ns = packer->epoch_ns + last;
+    return slot;
+}
+
+/*
+ * Packs the slots from `index` until `limit` or the first empty one, and returns where it stopped.
+ * `size` is the ring's. A packer without a stack trusts nothing in the slots.
+ */
+static inline size_t instr_pack(struct instr_packer *packer, const uint64_t *slots, size_t index,
+                                size_t limit, size_t size)
+{
+    while (index < limit) {
+        if (packer->stack)
+            index = (size_t)(instr_pack_calls(packer, slots + index, slots + limit) - slots);
+        if (index == limit)
+            break;
+        uint64_t slot = __atomic_load_n(&slots[index], __ATOMIC_ACQUIRE);
+        bool last = index + 1 == size;
+        if (last && (uint32_t)slot >> INSTR_SLOT_VALUE_BITS == INSTR_SLOT_TWO_WORDS)
+            break;
+        size_t used = instr_pack_slot(packer, slot, last ? 0 : slots[index + 1]);
+        if (!used)
+            break;
+        index += used;
+    }
+    return index;
+}
+
+#endif

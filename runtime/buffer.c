@@ -1,0 +1,262 @@
+#include "buffer.h"
+
+#include "node.h"
+
+#include <string.h>
+
+enum {
+    /* Threads start small, so that thousands of them, or an empty program, cost little. */
+    SMALL_RING = 2 << 10,
+    LAPS_BEFORE_GROWING = 8,
+    LARGE_RING = 32 << 10,
+    MOST_LARGE_RINGS = 512,
+    /* An event, the record of the work before it, and an epoch for each. */
+    SLOTS_FOR_AN_EVENT = 7,
+    SMALLEST_BATCH = 32,
+    LARGEST_BATCH = BUFFER_FIRST_STACK / 2,
+};
+
+_Static_assert(offsetof(struct buffer, body) - offsetof(struct buffer, block) ==
+                   sizeof(struct instr_block) + sizeof(struct instr_events_head),
+               "a block is written in one piece");
+
+static void begin_block(struct buffer *buffer, uint64_t position)
+{
+    struct instr_packer *packer = &buffer->packer;
+    struct instr_events_head *head = &buffer->head;
+    head->first_position = position;
+    head->start_ns = packer->time_ns;
+    head->depth = packer->depth;
+    head->frames = packer->depth < INSTR_MAX_FRAMES ? packer->depth : INSTR_MAX_FRAMES;
+    packer->events = 0;
+    packer->out = buffer->body;
+    for (uint32_t i = head->depth - head->frames; i < head->depth; i++)
+        packer->out = instr_put_varint(packer->out, packer->stack[i]);
+}
+
+/* Writes the block as covering the ring up to `slot`. */
+static bool write_block(struct buffer *buffer, size_t slot)
+{
+    struct instr_events_head *head = &buffer->head;
+    head->end_position = buffer->ring->position + slot;
+    head->end_ns = buffer->packer.time_ns;
+    head->events = buffer->packer.events;
+    memcpy(head->thread_name, buffer->ring->thread_name, sizeof head->thread_name);
+    buffer->block = (struct instr_block){
+        .kind = INSTR_BLOCK_EVENTS,
+        .head_size = sizeof *head,
+        .body_size = (uint32_t)(buffer->packer.out - buffer->body),
+    };
+    instr_block_finish(&buffer->block);
+    if (!node_append(&buffer->block, instr_block_size(&buffer->block)))
+        return false;
+    if (buffer->work)
+        buffer->work = INSTR_RECORD_FLUSH;
+    begin_block(buffer, head->end_position);
+    return true;
+}
+
+/* How many more slots the block surely holds. */
+static size_t block_room(const struct buffer *buffer)
+{
+    size_t bytes = (size_t)(buffer->body + sizeof buffer->body - buffer->packer.out);
+    return bytes > INSTR_ALIGNMENT ? (bytes - INSTR_ALIGNMENT) / INSTR_MAX_PACKED_SLOT : 0;
+}
+
+void buffer_catch_up(struct buffer *buffer)
+{
+    size_t limit;
+    do {
+        if (block_room(buffer) < SMALLEST_BATCH && !write_block(buffer, buffer->packed))
+            return;
+        size_t batch = block_room(buffer) < LARGEST_BATCH ? block_room(buffer) : LARGEST_BATCH;
+        if (!id_array_reserve(&buffer->stack, buffer->packer.depth + batch)) {
+            node_stop(-ENOMEM);
+            return;
+        }
+        buffer->packer.stack = buffer->stack.ids;
+        limit = buffer->packed + batch < buffer->size ? buffer->packed + batch : buffer->size;
+        buffer->packed =
+            instr_pack(&buffer->packer, buffer->ring->slots, buffer->packed, limit, buffer->size);
+    } while (buffer->packed >= limit && buffer->packed < buffer->size);
+}
+
+void buffer_flush(struct buffer *buffer)
+{
+    buffer_catch_up(buffer);
+    const char *name = buffer->ring->thread_name;
+    if (buffer->packer.events || strncmp(buffer->head.thread_name, name, INSTR_THREAD_NAME_SIZE))
+        write_block(buffer, buffer->packed);
+}
+
+/* `stamp` must be a multiple of the size, and above all that this buffer has used. */
+static void begin_lap(struct buffer *buffer, uint32_t stamp)
+{
+    typedef uint64_t pair __attribute__((vector_size(16), aligned(8)));
+
+    struct instr_ring *ring = buffer->ring;
+    __atomic_store_n(&ring->checksum, INSTR_RING_IDLE, __ATOMIC_RELAXED);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    pair empty = {instr_slot(stamp, INSTR_SLOT_EMPTY), instr_slot(stamp + 1, INSTR_SLOT_EMPTY)};
+    pair *slots = (pair *)ring->slots, *end = slots + buffer->size / 2;
+#pragma GCC unroll 4
+    for (; slots != end; slots++, empty += instr_slot(2, 0))
+        *slots = empty;
+    ring->thread = buffer->head.thread;
+    ring->tid = buffer->head.tid;
+    ring->depth = buffer->packer.depth;
+    ring->stamp = stamp;
+    ring->position = buffer->head.first_position;
+    ring->epoch_ns = buffer->packer.epoch_ns;
+    ring->time_ns = buffer->packer.time_ns;
+    __atomic_store_n(&ring->checksum, instr_ring_checksum(ring), __ATOMIC_RELEASE);
+    buffer->packed = 0;
+}
+
+/* An interrupted probe may still try the old ring, so that stays mapped, with no stamp that fits.
+ */
+static bool take_ring(struct buffer *buffer, size_t size)
+{
+    struct instr_ring *ring = node_add_ring(size);
+    if (!ring)
+        return false;
+    if (buffer->ring) {
+        memcpy(ring->thread_name, buffer->ring->thread_name, sizeof ring->thread_name);
+        for (size_t i = buffer->packed; i < buffer->size; i++)
+            buffer->ring->slots[i] = instr_slot(buffer->ring->stamp - 1, INSTR_SLOT_EMPTY);
+    }
+    buffer->ring = ring;
+    buffer->size = size;
+    return true;
+}
+
+static uint32_t next_stamp(const struct buffer *buffer)
+{
+    return buffer->ring ? buffer->ring->stamp + (uint32_t)buffer->size : 0;
+}
+
+static bool drain(struct buffer *buffer)
+{
+    static unsigned large_rings;
+
+    if (!write_block(buffer, buffer->size))
+        return false;
+    uint32_t stamp = next_stamp(buffer);
+    if (buffer->size == SMALL_RING && ++buffer->laps == LAPS_BEFORE_GROWING &&
+        __atomic_fetch_add(&large_rings, 1, __ATOMIC_RELAXED) < MOST_LARGE_RINGS) {
+        if (!take_ring(buffer, LARGE_RING))
+            return false;
+        stamp = (stamp + LARGE_RING - 1) & ~(uint32_t)(LARGE_RING - 1);
+    }
+    begin_lap(buffer, stamp);
+    return true;
+}
+
+bool buffer_assign(struct buffer *buffer, uint32_t thread, uint32_t tid)
+{
+    uint32_t stamp = next_stamp(buffer);
+    if (buffer->ring) {
+        buffer_catch_up(buffer);
+        if (!write_block(buffer, buffer->size))
+            return false;
+        buffer->work = INSTR_RECORD_SETUP;
+    } else {
+        buffer->stack = (struct id_array){buffer->first_stack, BUFFER_FIRST_STACK, false};
+        if (!take_ring(buffer, SMALL_RING))
+            return false;
+    }
+
+    const struct epoch *epoch = &buffer->epoch;
+    buffer->epoch = clock_epoch();
+    uint64_t began = buffer->work_began_ticks;
+    buffer->packer = (struct instr_packer){
+        .stack = buffer->stack.ids,
+        .epoch_ns = epoch->ns,
+        .time_ns =
+            epoch->ns - (began < epoch->ticks ? epoch_duration_ns(epoch, epoch->ticks - began) : 0),
+    };
+    buffer->head = (struct instr_events_head){.thread = thread, .tid = tid};
+    buffer->laps = 0;
+    begin_block(buffer, 0);
+    begin_lap(buffer, stamp);
+    return true;
+}
+
+/* The slot with the code goes last, so that a reader sees all of a record or none of it. */
+static void store(struct buffer *buffer, uint32_t time_ns, uint32_t code, uint64_t value)
+{
+    uint64_t *slot = buffer->ring->slots + buffer->packed;
+    if (code >> INSTR_SLOT_VALUE_BITS == INSTR_SLOT_TWO_WORDS)
+        slot[1] = value;
+    __atomic_store_n(slot, instr_slot(time_ns, code), __ATOMIC_RELEASE);
+    buffer_catch_up(buffer);
+}
+
+/* The present, in ticks since the buffer's epoch, which is renewed if it has run out. */
+static uint64_t elapsed_ticks(struct buffer *buffer)
+{
+    uint64_t elapsed = clock_ticks() - buffer->epoch.ticks;
+    if (elapsed < buffer->epoch.span)
+        return elapsed;
+    buffer->epoch = clock_epoch();
+    store(buffer, 0, instr_slot_code(INSTR_SLOT_TWO_WORDS, INSTR_RECORD_EPOCH), buffer->epoch.ns);
+    elapsed = clock_ticks() - buffer->epoch.ticks;
+    if (elapsed < buffer->epoch.span)
+        return elapsed;
+    /* We lost the processor just now, or this core's counter is a little behind. */
+    return (int64_t)elapsed < 0 ? 0 : buffer->epoch.span - 1;
+}
+
+void buffer_begin_work(struct buffer *buffer, uint64_t ticks)
+{
+    buffer->work = INSTR_RECORD_SETUP;
+    buffer->work_began_ticks = ticks;
+}
+
+/* Makes room for an event, and records the work that has led up to it. */
+static bool prepare(struct buffer *buffer)
+{
+    if (buffer->size - buffer->packed < SLOTS_FOR_AN_EVENT ||
+        block_room(buffer) < SMALLEST_BATCH + SLOTS_FOR_AN_EVENT) {
+        if (!buffer->work)
+            buffer_begin_work(buffer, clock_ticks());
+        drain(buffer);
+    }
+    if (!node_is_recording())
+        return false;
+    if (buffer->work) {
+        const struct epoch *epoch = &buffer->epoch;
+        uint64_t elapsed = elapsed_ticks(buffer);
+        int64_t worked = (int64_t)(epoch->ticks + elapsed - buffer->work_began_ticks);
+        uint32_t code = instr_slot_code(INSTR_SLOT_TWO_WORDS, buffer->work);
+        buffer->work = 0;
+        store(buffer, (uint32_t)epoch_duration_ns(epoch, elapsed), code,
+              epoch_duration_ns(epoch, worked > 0 ? (uint64_t)worked : 0));
+    }
+    return true;
+}
+
+void buffer_end_work(struct buffer *buffer)
+{
+    if (buffer->work)
+        prepare(buffer);
+}
+
+void buffer_record(struct buffer *buffer, uint32_t code)
+{
+    if (!prepare(buffer))
+        return;
+    uint64_t elapsed = elapsed_ticks(buffer);
+    store(buffer, (uint32_t)epoch_duration_ns(&buffer->epoch, elapsed), code, 0);
+}
+
+void buffer_arm(const struct buffer *buffer, struct cursor *cursor)
+{
+    cursor->state =
+        instr_slot(buffer->ring->stamp + (uint32_t)buffer->packed, buffer->packer.depth);
+    cursor->slots = buffer->ring->slots;
+    cursor->mask = buffer->size - 1;
+    cursor->epoch_ticks = buffer->epoch.ticks;
+    cursor->scale = buffer->epoch.scale;
+    *(clock_is_system ? &cursor->system_span : &cursor->counter_span) = buffer->epoch.span;
+}

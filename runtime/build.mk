@@ -1,0 +1,37 @@
+RUNTIME_SOURCES := $(filter-out runtime/none.c,$(wildcard runtime/*.c))
+SOURCES += $(RUNTIME_SOURCES) runtime/none.c
+PRODUCTS += $(addprefix $(BUILD)/lib/,libinstr.so libinstr.a libinstr-none.a)
+
+# Probes run before thread-local storage works (no stack protector), must not become calls of the
+# string functions that bytes.c defines (freestanding), and are what users pay for (always -O2).
+RUNTIME_CFLAGS := -O2 -fPIC -fvisibility=hidden -ffreestanding -fno-stack-protector -fno-lto \
+	-U_FORTIFY_SOURCE -fasynchronous-unwind-tables -Wno-prio-ctor-dtor -Wno-unknown-warning-option
+$(call part_cflags,runtime/,$(RUNTIME_CFLAGS))
+
+# Bound at load: lazy binding takes kilobytes of the stack that a probe runs on.
+$(BUILD)/lib/libinstr.so.0: $(call objects,$(RUNTIME_SOURCES)) runtime/libinstr.map
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -shared -o $@ $(filter %.o,$^) \
+		-Wl,-soname,$(@F),--version-script=runtime/libinstr.map,-z,now,-z,nodelete,-z,defs
+
+$(BUILD)/lib/libinstr.so: $(BUILD)/lib/libinstr.so.0
+	ln -sf $(<F) $@
+
+$(BUILD)/obj/static/%.o: PART_CFLAGS = $(RUNTIME_CFLAGS) -DINSTR_STATIC
+$(BUILD)/obj/static/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE)
+
+# One object, so that none of our inner names can meet one of the program's.
+$(BUILD)/obj/static/instr.o: $(patsubst %.c,$(BUILD)/obj/static/%.o,$(RUNTIME_SOURCES))
+	$(CC) -r -nostdlib -o $@ $^
+	objcopy --wildcard -G '__instr_*' -G '__wrap_*' -W '__wrap_*' $@
+
+$(BUILD)/lib/libinstr.a: $(BUILD)/obj/static/instr.o
+$(BUILD)/lib/libinstr-none.a: $(BUILD)/obj/runtime/none.o
+$(BUILD)/lib/%.a:
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcsD $@ $^
+
+runtime_OBJECTS := $(call objects,$(addprefix runtime/,clock.c interpose.c lock.c memory.c \
+	message.c settings.c sys.c text.c))

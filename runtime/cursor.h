@@ -1,0 +1,75 @@
+/*
+ * All that the probe's fast path needs, and that path itself. It takes no lock, and a signal
+ * handler may run, record and even drain between any two of its instructions.
+ *
+ * An event is committed by one compare-and-exchange on its slot, which succeeds only if the slot
+ * still holds the stamp that `state` predicts. `state` is a cache of what the ring implies: if a
+ * handler has made it stale, the exchange fails and the slow path works it out again.
+ */
+#ifndef RUNTIME_CURSOR_H
+#define RUNTIME_CURSOR_H
+
+#include "instr_ring.h"
+#include "sys.h"
+
+/* In memory that a fork wipes. A span of 0 sends every probe to the slow path. */
+struct cursor {
+    volatile uint64_t state; /* the next slot's stamp in the high half, the depth in the low */
+    volatile uint64_t mask;
+    uint64_t *volatile slots;
+    volatile uint64_t epoch_ticks;
+    volatile uint64_t scale;
+    volatile uint64_t counter_span; /* only one of the two clocks has a span */
+    volatile uint64_t system_span;
+    struct thread *thread;
+};
+
+/* This thread's; before its first event, no_cursor. */
+extern THREAD_LOCAL struct cursor *volatile this_cursor;
+extern struct cursor no_cursor;
+
+static inline void cursor_disable(struct cursor *cursor)
+{
+    cursor->counter_span = 0;
+    cursor->system_span = 0;
+}
+
+static inline uint32_t state_depth(uint64_t state)
+{
+    return (uint32_t)state;
+}
+
+/* Rings only grow, so reading the mask first keeps the slot inside the ring that is read next. */
+static inline uint64_t *cursor_slot(const struct cursor *cursor, uint64_t state)
+{
+    uint64_t index = state >> 32 & cursor->mask;
+    return cursor->slots + index;
+}
+
+/* Atomic against this thread's signal handlers, which is all that is needed, and so not locked. */
+static inline bool exchange_slot(uint64_t *slot, uint64_t expected, uint64_t word)
+{
+#if defined(__x86_64__)
+    bool exchanged;
+    __asm__ volatile("cmpxchgq %3, %1"
+                     : "=@ccz"(exchanged), "+m"(*slot), "+a"(expected)
+                     : "r"(word));
+    return exchanged;
+#else
+    return __atomic_compare_exchange_n(slot, &expected, word, false, __ATOMIC_RELAXED,
+                                       __ATOMIC_RELAXED);
+#endif
+}
+
+/* `state` must have been read before `elapsed`, the ticks since the epoch, which is in the span. */
+static inline bool cursor_commit(struct cursor *cursor, uint64_t state, uint64_t elapsed,
+                                 uint32_t code, int64_t depth_change)
+{
+    uint64_t word = (elapsed * cursor->scale & ~(uint64_t)UINT32_MAX) | code;
+    if (unlikely(!exchange_slot(cursor_slot(cursor, state), state | INSTR_SLOT_EMPTY, word)))
+        return false;
+    cursor->state = state + (UINT64_C(1) << 32) + (uint64_t)depth_change;
+    return true;
+}
+
+#endif

@@ -1,0 +1,166 @@
+#include "file.h"
+
+#include "sys.h"
+
+#include <linux/magic.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/select.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+
+enum {
+    LOWEST_DESCRIPTOR = 3,
+    ROOM_AT_THE_TOP = 8
+};
+
+/* Returns a duplicate near the top of what select can watch, or else wherever there is room. */
+static int duplicate_high(int fd)
+{
+    struct rlimit limit = {FD_SETSIZE, FD_SETSIZE};
+    sys(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    long top = limit.rlim_cur < FD_SETSIZE ? (long)limit.rlim_cur : FD_SETSIZE;
+    long high = -1;
+    if (top > ROOM_AT_THE_TOP + LOWEST_DESCRIPTOR)
+        high = sys(SYS_fcntl, fd, F_DUPFD_CLOEXEC, top - ROOM_AT_THE_TOP);
+    return (int)(high >= 0 ? high : sys(SYS_fcntl, fd, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR));
+}
+
+void file_show_life(struct file *file)
+{
+    struct flock whole_file = {.l_type = F_WRLCK};
+    file->shows_life = true;
+    sys(SYS_fcntl, file->fd, F_SETLK, &whole_file);
+}
+
+/* Takes over `fd`, under another number. */
+static int adopt(struct file *file, int fd)
+{
+    int high = duplicate_high(fd);
+    if (high >= 0)
+        __atomic_store_n(&file->fd, high, __ATOMIC_RELAXED);
+    sys(SYS_close, fd);
+    if (high < 0)
+        return high;
+    /* Closing any descriptor of a file drops the process's lock on it. */
+    if (file->shows_life)
+        file_show_life(file);
+    return 0;
+}
+
+static bool describes(const struct file *file, int fd, struct stat *status)
+{
+    return sys(SYS_fstat, fd, status) == 0 && status->st_dev == file->device &&
+           status->st_ino == file->inode;
+}
+
+bool file_has_descriptor(const struct file *file, int fd)
+{
+    struct stat status = {0};
+    return fd > 0 && fd == __atomic_load_n(&file->fd, __ATOMIC_RELAXED) &&
+           describes(file, fd, &status);
+}
+
+static int check_descriptor(struct file *file)
+{
+    struct stat status = {0};
+    if (file->fd && describes(file, file->fd, &status))
+        return status.st_nlink || file->may_be_unlinked ? 0 : -ENOENT;
+    int fd = sys_open(file->path, O_RDWR | O_NOFOLLOW);
+    if (fd < 0)
+        return fd;
+    if (describes(file, fd, &status))
+        return adopt(file, fd);
+    sys(SYS_close, fd);
+    return -ENOENT;
+}
+
+int file_create(struct file *file)
+{
+    int fd = sys_open(file->path, O_RDWR | O_CREAT | O_EXCL);
+    if (fd < 0)
+        return fd;
+    struct stat status = {0};
+    sys(SYS_fstat, fd, &status);
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
+    file->size = 0;
+    file->shows_life = file->may_be_unlinked = false;
+    return adopt(file, fd);
+}
+
+void file_close(struct file *file)
+{
+    if (file_has_descriptor(file, file->fd))
+        sys(SYS_close, file->fd);
+    file->fd = 0;
+}
+
+void file_move_descriptor(struct file *file)
+{
+    adopt(file, file->fd);
+}
+
+int file_append(struct file *file, const void *data, size_t size, size_t zeros)
+{
+    /* Written rather than allocated: that works everywhere, and leaves the pages in memory. */
+    static char zero_bytes[64 << 10];
+
+    int error = file_overwrite(file, data, size, file->size);
+    uint64_t end = file->size + size + zeros;
+    for (uint64_t offset = end - zeros; !error && offset < end; offset += sizeof zero_bytes) {
+        size_t part = end - offset < sizeof zero_bytes ? end - offset : sizeof zero_bytes;
+        error = sys_write_all(file->fd, zero_bytes, part, (int64_t)offset);
+    }
+    if (!error)
+        file->size = end;
+    return error;
+}
+
+int file_overwrite(struct file *file, const void *data, size_t size, uint64_t offset)
+{
+    int error = check_descriptor(file);
+    return error ? error : sys_write_all(file->fd, data, size, (int64_t)offset);
+}
+
+static uint64_t offset_in_page(uint64_t offset)
+{
+    static uint64_t page_size;
+    if (!page_size)
+        page_size = getauxval(AT_PAGESZ);
+    return offset & (page_size - 1);
+}
+
+int file_map(struct file *file, uint64_t offset, size_t size, bool inherited, void **address)
+{
+    uint64_t lead = offset_in_page(offset);
+    long start = sys(SYS_mmap, NULL, lead + size, PROT_READ | PROT_WRITE, MAP_SHARED, file->fd,
+                     offset - lead);
+    if (start < 0)
+        return (int)start;
+    if (!inherited)
+        sys(SYS_madvise, start, lead + size, MADV_DONTFORK);
+    *address = (char *)start + lead;
+    return 0;
+}
+
+void file_replace_mapping(void *address, size_t size)
+{
+    uint64_t lead = offset_in_page((uint64_t)address);
+    sys(SYS_mmap, (char *)address - lead, lead + size, PROT_READ | PROT_WRITE,
+        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+}
+
+bool file_is_safe_to_map(const struct file *file)
+{
+    /* Local, and overwriting in place. An overlay's writable layer is nearly always one of them. */
+    static const long safe[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, TMPFS_MAGIC, RAMFS_MAGIC,
+                                OVERLAYFS_SUPER_MAGIC};
+    struct statfs system = {0};
+    sys(SYS_fstatfs, file->fd, &system);
+    for (size_t i = 0; i < COUNT_OF(safe); i++)
+        if (system.f_type == safe[i])
+            return true;
+    return false;
+}

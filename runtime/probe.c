@@ -1,0 +1,135 @@
+/* Entry and exit. The fast path is in cursor.h; all that is rare goes through a section. */
+#include "probe.h"
+
+#include "interpose.h"
+#include "names.h"
+#include "process.h"
+#include "section.h"
+
+#define SLOW_PATH __attribute__((noinline))
+
+static inline bool commit_by_counter(struct cursor *cursor, uint64_t state, uint32_t code,
+                                     int64_t depth_change)
+{
+    uint64_t elapsed = clock_counter() - cursor->epoch_ticks;
+    return likely(elapsed < cursor->counter_span) &&
+           cursor_commit(cursor, state, elapsed, code, depth_change);
+}
+
+/* The same without a section, for either clock. */
+static bool commit(struct cursor *cursor, uint64_t state, uint32_t code, int64_t depth_change)
+{
+    if (!cursor->system_span)
+        return commit_by_counter(cursor, state, code, depth_change);
+    uint64_t elapsed = clock_ns(CLOCK_MONOTONIC) - cursor->epoch_ticks;
+    return elapsed < cursor->system_span &&
+           cursor_commit(cursor, state, elapsed, code, depth_change);
+}
+
+SLOW_PATH static unsigned enter_slowly(unsigned *site, const char *where, const char *signature)
+{
+    if (!process_is_traced()) {
+        if (process_is_never_traced())
+            __atomic_store_n(site, __instr_site_off, __ATOMIC_RELAXED);
+        return 0;
+    }
+    uint32_t id = __atomic_load_n(site, __ATOMIC_ACQUIRE);
+    struct cursor *cursor = this_cursor;
+    uint64_t state = cursor->state;
+    if (id >= INSTR_FIRST_ID && commit(cursor, state, id, 1))
+        return state_depth(state) + 1;
+
+    struct section section;
+    if (!section_open(&section))
+        return 0;
+    if (!id)
+        id = names_define(site, where, signature ? signature : "");
+    if (id)
+        buffer_record(section.buffer, id);
+    unsigned guard = id ? section.buffer->packer.depth : 0;
+    section_close(&section);
+    return guard;
+}
+
+/* No thread-local storage is touched before the site has an id: a resolver may have none yet. */
+static inline unsigned enter(unsigned *site, const char *where, const char *signature)
+{
+    uint32_t id = __atomic_load_n(site, __ATOMIC_RELAXED);
+    if (likely(id >= INSTR_FIRST_ID)) {
+        struct cursor *cursor = this_cursor;
+        uint64_t state = cursor->state;
+        if (likely(commit_by_counter(cursor, state, id, 1)))
+            return state_depth(state) + 1;
+    }
+    return enter_slowly(site, where, signature);
+}
+
+EXPORTED unsigned __instr_enter(unsigned *site, const char *where)
+{
+    return enter(site, where, NULL);
+}
+
+EXPORTED unsigned __instr_enter_instance(unsigned *site, const char *where, const char *signature)
+{
+    return enter(site, where, signature);
+}
+
+void probe_unwind_in(struct section *section, uint32_t depth)
+{
+    if (section->buffer->packer.depth > depth)
+        buffer_record(section->buffer, instr_slot_code(INSTR_RECORD_UNWIND, depth));
+}
+
+bool probe_known_depth(uint32_t *depth)
+{
+    struct cursor *cursor = this_cursor;
+    uint64_t state = cursor->state;
+    *depth = state_depth(state);
+    return (cursor->counter_span || cursor->system_span) &&
+           *(volatile uint64_t *)cursor_slot(cursor, state) == (state | INSTR_SLOT_EMPTY);
+}
+
+void probe_unwind(uint32_t depth)
+{
+    uint32_t known;
+    if (probe_known_depth(&known) && known <= depth)
+        return;
+    struct cursor *cursor = this_cursor;
+    uint64_t state = cursor->state;
+    int64_t change = (int64_t)depth - state_depth(state);
+    if (change < 0 && commit(cursor, state, instr_slot_code(INSTR_RECORD_UNWIND, depth), change))
+        return;
+    struct section section;
+    if (section_open(&section)) {
+        probe_unwind_in(&section, depth);
+        section_close(&section);
+    }
+}
+
+SLOW_PATH static void exit_slowly(unsigned guard)
+{
+    struct cursor *cursor = this_cursor;
+    if (state_depth(cursor->state) > guard)
+        probe_unwind(guard);
+    uint64_t state = cursor->state;
+    if (state_depth(state) == guard && commit(cursor, state, INSTR_SLOT_EXIT, -1))
+        return;
+
+    struct section section;
+    if (!section_open(&section))
+        return;
+    probe_unwind_in(&section, guard);
+    /* If it is less, this call was never open here, as in a child that clone has made. */
+    if (section.buffer->packer.depth == guard)
+        buffer_record(section.buffer, INSTR_SLOT_EXIT);
+    section_close(&section);
+}
+
+EXPORTED void __instr_exit(unsigned guard)
+{
+    struct cursor *cursor = this_cursor;
+    uint64_t state = cursor->state;
+    if (unlikely(state_depth(state) != guard ||
+                 !commit_by_counter(cursor, state, INSTR_SLOT_EXIT, -1)))
+        exit_slowly(guard);
+}

@@ -1,0 +1,116 @@
+#include "process.h"
+
+#include "ending.h"
+#include "flusher.h"
+#include "interpose.h"
+#include "message.h"
+#include "names.h"
+#include "node.h"
+#include "node_create.h"
+#include "probe.h"
+#include "run.h"
+#include "section.h"
+#include "settings.h"
+
+#include <pthread.h>
+#include <sys/auxv.h>
+
+static volatile enum {
+    STARTING,
+    TRACED,
+    NEVER_TRACED,
+} mode;
+
+/* Zero in a child that has not started the runtime again. */
+static struct {
+    struct lock lock;
+    volatile bool is_set;
+} * fork_mark;
+
+bool process_is_traced(void)
+{
+    return mode == TRACED;
+}
+
+bool process_is_never_traced(void)
+{
+    return mode == NEVER_TRACED;
+}
+
+bool process_has_unnoticed_fork(void)
+{
+    return !fork_mark->is_set;
+}
+
+void process_notice_fork(void)
+{
+    if (!process_has_unnoticed_fork())
+        return;
+    lock_take(&fork_mark->lock);
+    if (process_has_unnoticed_fork()) {
+        clock_after_fork();
+        node_after_fork();
+        names_after_fork();
+        threads_after_fork();
+        flusher_after_fork();
+        ending_after_fork();
+        fork_mark->is_set = true;
+    }
+    lock_release(&fork_mark->lock);
+}
+
+static void in_forked_child(void)
+{
+    uint64_t mask = signals_block();
+    /* Not every emulator wipes memory when asked to. An earlier handler may have beaten us. */
+    if (!node_was_started_here())
+        fork_mark->is_set = false;
+    section_after_fork();
+    process_notice_fork();
+    signals_restore(mask);
+}
+
+/* pthread_exit and cancellation skip the exits of C functions. */
+static void in_exiting_thread(void *unused)
+{
+    (void)unused;
+    struct section section;
+    if (!section_open(&section))
+        return;
+    probe_unwind_in(&section, 0);
+    threads_note_exiting(section.thread);
+    section_close(&section);
+}
+
+static bool start(char **argv)
+{
+    /* Whoever runs a set-uid program must not choose where it writes, nor learn what it did. */
+    if (getauxval(AT_SECURE))
+        return false;
+    message_start();
+    fork_mark = memory_map_wiped_on_fork(sizeof *fork_mark);
+    if (!fork_mark || !threads_start(in_exiting_thread) ||
+        pthread_atfork(section_before_fork, NULL, in_forked_child)) {
+        message("cannot start: out of memory or thread keys; the program goes on untraced");
+        return false;
+    }
+    fork_mark->is_set = true;
+    settings_read();
+    clock_start(settings.system_clock);
+    node_note_command(argv);
+    run_start(argv && argv[0] ? argv[0] : "");
+    node_start();
+    ending_start();
+    signals_start();
+    return true;
+}
+
+/* Before the program's own constructors, also in a static link. glibc passes the arguments. */
+__attribute__((constructor(1))) static void on_load(int argc, char **argv)
+{
+    (void)argc;
+    int saved_errno = errno;
+    real_functions();
+    mode = start(argv) ? TRACED : NEVER_TRACED;
+    errno = saved_errno;
+}

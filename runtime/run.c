@@ -1,0 +1,189 @@
+#include "run.h"
+
+#include "clock.h"
+#include "instr_format.h"
+#include "instr_settings.h"
+#include "memory.h"
+#include "settings.h"
+#include "sys.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+enum {
+    NODE_DIGITS = 10, /* fixed, so that the number can change in place */
+    LONGEST_PROGRAM_NAME = 100,
+};
+
+struct run run = {.last_node = INSTR_NO_NODE};
+/* INSTR_RUN=<last node>:<id>:<checksum of INSTR_DIR>:<folder> */
+static char entry[PATH_MAX + 64];
+
+static uint32_t dir_checksum(void)
+{
+    return settings.dir ? instr_checksum(settings.dir, strlen(settings.dir)) : 0;
+}
+
+static bool read_field(const char **value, uint64_t *number)
+{
+    return text_read_number(value, number) && *(*value)++ == ':';
+}
+
+static bool join(const char *value, uint64_t *checksum)
+{
+    uint64_t last_node;
+    if (!read_field(&value, &last_node) || !read_field(&value, &run.id) ||
+        !read_field(&value, checksum) || *value != '/')
+        return false;
+    /* A traced program that gives its child another INSTR_DIR wants the trace there. */
+    if (settings.dir && *checksum != dir_checksum())
+        return false;
+    run.last_node = (uint32_t)last_node;
+    struct text folder = TEXT_IN(run.folder);
+    text_add(&folder, value);
+    return true;
+}
+
+static bool is_leap(unsigned year)
+{
+    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+}
+
+/* In UTC, because localtime allocates and would fix the time zone before the program sets it. */
+static void add_date(struct text *text, uint64_t seconds)
+{
+    unsigned month_days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    unsigned year = 1970, month = 0, days = (unsigned)(seconds / 86400);
+    for (; days >= 365U + is_leap(year); year++)
+        days -= 365U + is_leap(year);
+    month_days[1] += is_leap(year);
+    for (; month < 11 && days >= month_days[month]; month++)
+        days -= month_days[month];
+    text_add_number(text, year * 10000 + (month + 1) * 100 + days + 1, 8);
+    text_add_char(text, '-');
+    text_add_number(text, seconds / 3600 % 24 * 10000 + seconds / 60 % 60 * 100 + seconds % 60, 6);
+}
+
+static void add_program_name(struct text *text, const char *program)
+{
+    const char *name = program;
+    for (const char *next = program; *next; next++)
+        if (*next == '/')
+            name = next + 1;
+    while (*name == '.' || *name == '-')
+        name++;
+    if (!*name)
+        name = "program";
+    for (size_t i = 0; name[i] && i < LONGEST_PROGRAM_NAME; i++)
+        text_add_char(text, (unsigned char)name[i] <= ' ' ? '_' : name[i]);
+}
+
+static void found(const char *program)
+{
+    uint64_t wall_ns = clock_ns(CLOCK_REALTIME);
+    /* The kernel's random bytes seed the stack protector, so only a digest may leave. */
+    run.id = (uint64_t)instr_checksum((const void *)getauxval(AT_RANDOM), 16) << 32 ^ wall_ns;
+    run.founder_pid = (int)sys(SYS_getpid);
+
+    const char *dir = settings.dir ? settings.dir : INSTR_DEFAULT_DIR;
+    struct text folder = TEXT_IN(run.folder);
+    if (*dir != '/' && sys(SYS_getcwd, run.folder, sizeof run.folder) > 0) {
+        folder.length = strlen(run.folder);
+        text_add_char(&folder, '/');
+    }
+    text_add(&folder, dir);
+    if (run.folder[folder.length - 1] != '/')
+        text_add_char(&folder, '/');
+    add_program_name(&folder, program);
+    text_add_char(&folder, '-');
+    add_date(&folder, wall_ns / 1000000000);
+    text_add_char(&folder, '-');
+    text_add_number(&folder, (uint64_t)run.founder_pid, 1);
+}
+
+/* As putenv would, but without malloc. */
+static void add_to_environment(void)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    char **longer = memory_map((count + 2) * sizeof *longer);
+    if (!longer)
+        return;
+    for (size_t i = 0; i < count; i++)
+        longer[i] = environ[i];
+    longer[count] = entry;
+    environ = longer;
+}
+
+void run_start(const char *program)
+{
+    char **inherited = environment_find(environ, RUN_VARIABLE);
+    uint64_t checksum;
+    if (!inherited || !join(*inherited + sizeof RUN_VARIABLE, &checksum)) {
+        found(program);
+        checksum = dir_checksum();
+    }
+
+    struct text text = TEXT_IN(entry);
+    text_add(&text, RUN_VARIABLE "=");
+    const uint64_t fields[] = {run.last_node, run.id, checksum};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        text_add_number(&text, fields[i], NODE_DIGITS);
+        text_add_char(&text, ':');
+    }
+    text_add(&text, run.folder);
+    run.environment_entry = entry;
+    if (inherited)
+        *inherited = entry;
+    else
+        add_to_environment();
+}
+
+void run_set_node(uint32_t number)
+{
+    char digits[NODE_DIGITS + 1];
+    struct text text = TEXT_IN(digits);
+    text_add_number(&text, number, NODE_DIGITS);
+    memcpy(entry + sizeof RUN_VARIABLE, digits, NODE_DIGITS);
+    run.last_node = number;
+}
+
+static int make_folder(int mode)
+{
+    int error = (int)sys(SYS_mkdirat, AT_FDCWD, run.folder, mode);
+    return error == -EEXIST ? 0 : error;
+}
+
+int run_make_folder(void)
+{
+    int error = make_folder(0700);
+    if (error != -ENOENT)
+        return error;
+    for (char *next = run.folder + 1; *next; next++) {
+        if (*next != '/')
+            continue;
+        *next = '\0';
+        int parent_error = make_folder(0777);
+        *next = '/';
+        if (error == -ENOENT && parent_error)
+            error = parent_error;
+    }
+    return make_folder(0700) == 0 ? 0 : error;
+}
+
+void run_rename_folder(void)
+{
+    struct text folder = {run.folder, sizeof run.folder, strlen(run.folder), false};
+    text_add_char(&folder, '-');
+    text_add_number(&folder, run.id % 1000000, 6);
+}
+
+void run_add_node_path(struct text *path, uint32_t number)
+{
+    text_add(path, run.folder);
+    text_add(path, "/node-");
+    text_add_number(path, number, 4);
+    text_add(path, ".trc");
+}

@@ -1,0 +1,116 @@
+#include "section.h"
+
+#include "file.h"
+#include "flusher.h"
+#include "names.h"
+#include "node.h"
+#include "process.h"
+
+#include <sys/prctl.h>
+
+enum {
+    STACK_NEEDED = 1280
+};
+
+/* Set while libc runs on our behalf. It may call traced functions, such as the program's own
+ * calloc, which the program itself did not call. */
+static THREAD_LOCAL bool busy;
+/* In a forked child, the parent's buffer with the calls that were open; a private copy by now. */
+static THREAD_LOCAL const struct buffer *forking, *inherited;
+
+/* If the stack is about to overflow, it must do so while the program's handler can still run. */
+__attribute__((noinline)) static void check_stack(void)
+{
+    volatile char room[STACK_NEEDED];
+    room[0] = 0;
+    (void)room;
+}
+
+static struct thread *attach(uint64_t began_ticks)
+{
+    if (!node_open())
+        return NULL;
+    names_write_inherited();
+    flusher_start();
+    struct thread *thread = threads_attach(began_ticks);
+    for (uint32_t i = 0; thread && inherited && i < inherited->packer.depth; i++)
+        buffer_record(&thread->buffer,
+                      instr_slot_code(INSTR_RECORD_RESUME, inherited->stack.ids[i]));
+    inherited = NULL;
+    return thread;
+}
+
+static struct thread *lock_own_thread(uint64_t began_ticks)
+{
+    struct thread *thread = this_cursor->thread;
+    if (!thread)
+        return attach(began_ticks);
+    lock_take(&thread->lock);
+    cursor_disable(thread->cursor);
+    buffer_begin_work(&thread->buffer, began_ticks);
+    buffer_catch_up(&thread->buffer);
+    return thread;
+}
+
+bool section_open(struct section *section)
+{
+    if (!process_is_traced() || busy)
+        return false;
+    if (!node_is_recording() && !process_has_unnoticed_fork()) {
+        /* This event is dropped, so no later one may be kept. */
+        if (thread_has_recorded())
+            cursor_disable(this_cursor);
+        return false;
+    }
+    uint64_t began_ticks = clock_ticks();
+    check_stack();
+    section->signal_mask = signals_block();
+    busy = true;
+    int saved_errno = errno;
+    process_notice_fork();
+    section->thread = lock_own_thread(began_ticks);
+    errno = saved_errno;
+    if (!section->thread) {
+        busy = false;
+        signals_restore(section->signal_mask);
+        return false;
+    }
+    section->buffer = &section->thread->buffer;
+    sys(SYS_prctl, PR_GET_NAME, section->buffer->ring->thread_name);
+    return true;
+}
+
+void section_close(struct section *section)
+{
+    if (node_writes_through()) {
+        section->buffer->work = 0;
+        buffer_flush(section->buffer);
+    } else {
+        buffer_end_work(section->buffer);
+        if (node_is_recording())
+            buffer_arm(section->buffer, section->thread->cursor);
+    }
+    lock_release(&section->thread->lock);
+    busy = false;
+    signals_restore(section->signal_mask);
+}
+
+void section_before_fork(void)
+{
+    struct section section;
+    /* A child that forks again before its first event passes on what it has inherited. */
+    forking = inherited;
+    if (this_cursor->thread && section_open(&section)) {
+        forking = section.buffer;
+        section_close(&section);
+    }
+}
+
+void section_after_fork(void)
+{
+    /* If a signal handler forked, the probe that it interrupted will still look at the ring. */
+    if (forking && forking != inherited)
+        file_replace_mapping(forking->ring,
+                             sizeof *forking->ring + forking->size * sizeof(uint64_t));
+    inherited = forking;
+}

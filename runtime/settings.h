@@ -1,0 +1,27 @@
+/* The INSTR_* variables, as they were when the program started. */
+#ifndef RUNTIME_SETTINGS_H
+#define RUNTIME_SETTINGS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct settings {
+    const char *dir; /* or NULL; valid only while the runtime starts */
+    char buffer_dir[PATH_MAX];
+    uint64_t flush_interval_ns;
+    bool system_clock;
+};
+
+extern struct settings settings;
+
+/* A bad value is reported, and the default is used. */
+void settings_read(void);
+
+/* The entry "NAME=value" in `environment`, or NULL. */
+char **environment_find(char *const *environment, const char *name);
+
+/* Reads a time such as "2", "1.5s" or "500ms". */
+bool parse_duration(const char *string, uint64_t *ns);
+
+#endif
