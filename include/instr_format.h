@@ -51,7 +51,8 @@ struct instr_status {
     uint64_t stop_ns;
     uint32_t missing_children;
     uint32_t buffers_elsewhere; /* the newest events may be in the node's buffer file alone */
-    uint8_t unused[56];
+    uint32_t tail_lost; /* in a merged file: nothing is known of a thread past its last event */
+    uint8_t unused[52];
 };
 
 struct instr_file_header {

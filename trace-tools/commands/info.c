@@ -1,0 +1,139 @@
+#include "analysis/fate.h"
+#include "command.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_FINISHED_THREADS_SHOWN = 16,
+    MOST_FRAMES_SHOWN = 60,
+};
+
+static void write_stack(Output *output, const Trace *trace, const GArray *stack)
+{
+    const uint32_t *frames = (const uint32_t *)(void *)stack->data;
+    guint at = 0;
+    for (unsigned lines = 0; at < stack->len && lines < MOST_FRAMES_SHOWN; lines++) {
+        guint repeats = 1;
+        while (at + repeats < stack->len && frames[at + repeats] == frames[at])
+            repeats++;
+        const struct function *function = trace_function(trace, frames[at]);
+        output_printf(output, "    %s %s", at ? "from" : "  in", function->name);
+        if (repeats > 1)
+            output_printf(output, " (%s deep)", FORMATTED(format_count, repeats));
+        if (*function->file)
+            output_printf(output, "  %s:%" PRIu32, function->file, function->line);
+        output_char(output, '\n');
+        at += repeats;
+    }
+    if (at < stack->len)
+        output_printf(output, "    and %s more; --format csv gives them all\n",
+                      FORMATTED(format_count, stack->len - at));
+}
+
+static void write_threads(Output *output, Trace *trace, const struct node *node)
+{
+    uint64_t finished = 0;
+    FOR_EACH (struct thread, thread, node->threads) {
+        g_autoptr(GArray) stack = thread_last_stack(trace, thread);
+        if (!stack->len && ++finished > MOST_FINISHED_THREADS_SHOWN)
+            continue;
+        output_printf(output, "  thread %" PRIu32 " \"%s\" (tid %" PRIu32 "): %s event%s%s\n",
+                      thread->number, thread->name, thread->tid,
+                      FORMATTED(format_count, thread->events), plural(thread->events),
+                      stack->len ? "" : ", no call open");
+        write_stack(output, trace, stack);
+    }
+    if (finished > MOST_FINISHED_THREADS_SHOWN)
+        output_printf(output, "  and %s more threads with no call open\n",
+                      FORMATTED(format_count, finished - MOST_FINISHED_THREADS_SHOWN));
+}
+
+static void write_node(Output *output, Trace *trace, const struct node *node)
+{
+    const struct instr_node_head *head = &node->head;
+    g_autoptr(GDateTime) start =
+        g_date_time_new_from_unix_local((gint64)(head->wall_ns / 1000000000));
+    g_autofree char *date = g_date_time_format(start, "%F %T %z");
+    g_autofree char *ending = node_end_phrase(node);
+    output_printf(output, "\nnode %" PRIu32 ": %s\n", head->number, node->command);
+    output_printf(output, "  pid %" PRIu32 " on %s", head->pid, node->host);
+    if (head->parent != INSTR_NO_NODE)
+        output_printf(output, ", started by its parent, node %" PRIu32, head->parent);
+    output_printf(output, "\n  began %s, recorded for %s with %s\n  %s\n", date,
+                  FORMATTED(format_duration, node->end_ns - node->shift_ns - head->start_ns),
+                  head->clock == INSTR_CLOCK_COUNTER ? "the cycle counter" : "clock_gettime",
+                  ending);
+    write_threads(output, trace, node);
+}
+
+static void write_for_people(Output *output, Trace *trace)
+{
+    struct trace_counts counts = trace_count(trace);
+    output_printf(output, "%s: %s event%s in %s thread%s of %u node%s, %s, %s\n", trace->path,
+                  FORMATTED(format_count, counts.events), plural(counts.events),
+                  FORMATTED(format_count, counts.threads), plural(counts.threads),
+                  trace->nodes->len, plural(trace->nodes->len),
+                  FORMATTED(format_duration, trace_duration_ns(trace)),
+                  FORMATTED(format_size, trace->bytes));
+    FOR_EACH (struct node, node, trace->nodes)
+        write_node(output, trace, node);
+}
+
+static char *joined_last_stack(Trace *trace, const struct thread *thread)
+{
+    g_autoptr(GArray) stack = thread_last_stack(trace, thread);
+    GString *path = g_string_new(NULL);
+    for (guint i = stack->len; i--;) {
+        g_string_append(path, trace_function(trace, g_array_index(stack, uint32_t, i))->name);
+        g_string_append(path, i ? ";" : "");
+    }
+    return g_string_free(path, false);
+}
+
+static void write_for_programs(Output *output, Trace *trace)
+{
+    static const struct column columns[] = {
+        {"node", format_decimal, 0}, {"parent", format_decimal, 0}, {"pid", format_decimal, 0},
+        {"host", NULL, 0},           {"command", NULL, 0},          {"end", NULL, 0},
+        {"code", format_decimal, 0}, {"thread", format_decimal, 0}, {"tid", format_decimal, 0},
+        {"thread_name", NULL, 0},    {"events", format_decimal, 0}, {"stack", NULL, 0},
+    };
+    struct table table = table_begin(output, chosen_format, columns, G_N_ELEMENTS(columns));
+    FOR_EACH_THREAD (thread, trace) {
+        const struct node *node = thread->node;
+        g_autofree char *stack = joined_last_stack(trace, thread);
+        bool has_code = node->status.end && node->status.end != INSTR_END_EXEC;
+        const struct cell cells[] = {
+            NUMBER(node->head.number),
+            node->head.parent == INSTR_NO_NODE ? TEXT("") : NUMBER(node->head.parent),
+            NUMBER(node->head.pid),
+            TEXT(node->host),
+            TEXT(node->command),
+            TEXT(node_end_word(node)),
+            has_code ? NUMBER(node->status.end_code) : TEXT(""),
+            NUMBER(thread->number),
+            NUMBER(thread->tid),
+            TEXT(thread->name),
+            NUMBER(thread->events),
+            TEXT(stack),
+        };
+        table_row(&table, cells);
+    }
+    table_end(&table);
+}
+
+static bool write_info(Trace *trace, Output *output, GError **error)
+{
+    (void)error;
+    (chosen_format == TABLE_TEXT ? write_for_people : write_for_programs)(output, trace);
+    return true;
+}
+
+const struct command info_command = {
+    .name = "info",
+    .operands = "[TRACE]",
+    .summary = "How each node ended, and each thread's last call stack",
+    .example = "instr info",
+    .options = {format_option},
+    .write = write_info,
+};

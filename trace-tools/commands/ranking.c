@@ -1,0 +1,124 @@
+#include "ranking.h"
+
+#include "analysis/fate.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_ENDINGS_SHOWN = 5
+};
+
+static enum sort_key chosen_sort = SORT_DEFAULT;
+uint64_t chosen_top = UINT64_MAX;
+
+static gboolean read_sort(const char *option, const char *value, void *unused, GError **error)
+{
+    (void)unused;
+    static const char *const keys[] = {[SORT_SELF] = "self",
+                                       [SORT_TOTAL] = "total",
+                                       [SORT_CALLS] = "calls",
+                                       [SORT_NAME] = "name",
+                                       NULL};
+    /* The names of the CSV columns mean the same. */
+    g_autofree char *key =
+        g_strndup(value, strlen(value) - (g_str_has_suffix(value, "_ns") ? 3 : 0));
+    return parse_choice(option, g_str_equal(key, "function") ? "name" : key, keys,
+                        (int *)&chosen_sort, error);
+}
+
+static gboolean read_top(const char *option, const char *value, void *unused, GError **error)
+{
+    (void)unused;
+    return parse_count(option, value, &chosen_top, error);
+}
+
+const GOptionEntry ranking_options[] = {
+    {"sort", 0, 0, G_OPTION_ARG_CALLBACK, read_sort, "Order by self, total, calls or name", "KEY"},
+    {"top", 0, 0, G_OPTION_ARG_CALLBACK, read_top, "Show only N rows", "N"},
+    {0},
+};
+
+static uint64_t weight(const struct cost *cost, enum sort_key key)
+{
+    switch (key) {
+    case SORT_SELF:
+        return cost->self_ns;
+    case SORT_TOTAL:
+        return cost->total_ns;
+    case SORT_CALLS:
+        return cost->calls;
+    default:
+        return 0;
+    }
+}
+
+int compare_ranked(struct ranked a, struct ranked b, enum sort_key fallback)
+{
+    enum sort_key key = chosen_sort == SORT_DEFAULT ? fallback : chosen_sort;
+    uint64_t x = weight(a.cost, key), y = weight(b.cost, key);
+    if (x != y)
+        return x > y ? -1 : 1;
+    int by_name = strcmp(a.function->name, b.function->name);
+    return by_name ? by_name : strcmp(a.function->file, b.function->file);
+}
+
+void cost_columns(struct column *columns, const struct totals *totals)
+{
+    unsigned calls_width = (unsigned)strlen(FORMATTED(format_count, totals->calls));
+    const struct column own[COST_COLUMNS] = {
+        {"self", format_duration, 8},
+        {"%", format_percent, 6},
+        {"total", format_duration, 8},
+        {"%", format_percent, 6},
+        {"calls", format_count, MAX(calls_width, 5)},
+        {"per call", format_duration, 8},
+    };
+    memcpy(columns, own, sizeof own);
+}
+
+void cost_cells(struct cell *cells, const struct cost *cost, const struct totals *totals)
+{
+    const struct cell own[COST_COLUMNS] = {
+        {.number = cost->self_ns},  {.number = permille(cost->self_ns, totals->traced_ns)},
+        {.number = cost->total_ns}, {.number = permille(cost->total_ns, totals->traced_ns)},
+        {.number = cost->calls},    cost->calls ? NUMBER(cost->total_ns / cost->calls) : TEXT(""),
+    };
+    memcpy(cells, own, sizeof own);
+}
+
+static void write_unusual_endings(Output *output, const Trace *trace)
+{
+    unsigned count = 0;
+    FOR_EACH (struct node, node, trace->nodes) {
+        if (node->status.end != INSTR_END_SIGNAL && node->status.end != INSTR_END_UNKNOWN)
+            continue;
+        g_autofree char *phrase = node_end_phrase(node);
+        if (++count <= MOST_ENDINGS_SHOWN)
+            output_printf(output, "Node %" PRIu32 " %s.\n", node->head.number, phrase);
+    }
+    if (count > MOST_ENDINGS_SHOWN)
+        output_printf(output, "%u more nodes did not exit; see `instr info`.\n",
+                      count - MOST_ENDINGS_SHOWN);
+}
+
+void write_footer(Output *output, const Trace *trace, const struct totals *totals,
+                  uint64_t left_out)
+{
+    uint64_t threads = trace_count(trace).threads;
+    if (left_out)
+        output_printf(output, "(%s more row%s)\n", FORMATTED(format_count, left_out),
+                      plural(left_out));
+    output_printf(output, "\n%s call%s took %s in %s thread%s of %u node%s; the run lasted %s.\n",
+                  FORMATTED(format_count, totals->calls), plural(totals->calls),
+                  FORMATTED(format_duration, totals->traced_ns), FORMATTED(format_count, threads),
+                  plural(threads), trace->nodes->len, plural(trace->nodes->len),
+                  FORMATTED(format_duration, trace_duration_ns(trace)));
+    output_printf(
+        output, "The tracer's own work, charged to no function: %s in %s flush%s, %s in set-up.\n",
+        FORMATTED(format_duration, totals->flush_ns), FORMATTED(format_count, totals->flushes),
+        totals->flushes == 1 ? "" : "es", FORMATTED(format_duration, totals->setup_ns));
+    if (totals->unfinished)
+        output_printf(output, "* %s unfinished call%s, closed at the last known time.\n",
+                      FORMATTED(format_count, totals->unfinished), plural(totals->unfinished));
+    write_unusual_endings(output, trace);
+}

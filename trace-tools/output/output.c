@@ -1,0 +1,156 @@
+#include "output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *volatile unfinished_path;
+
+static void remove_unfinished_and_die(int number)
+{
+    if (unfinished_path)
+        unlink(unfinished_path);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void guard_against_signals(const char *path)
+{
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    unfinished_path = path;
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (signal(endings[i], remove_unfinished_and_die) == SIG_IGN)
+            signal(endings[i], SIG_IGN);
+}
+
+static Output *output_new(const char *path, int fd)
+{
+    /* So that passing `ulimit -f` is an error that we can report. */
+    signal(SIGXFSZ, SIG_IGN);
+    Output *output = g_new0(Output, 1);
+    output->next = output->buffer = g_malloc(OUTPUT_BUFFER_SIZE);
+    output->path = g_strdup(path);
+    output->fd = fd;
+    return output;
+}
+
+Output *output_standard(void)
+{
+    return output_new("standard output", STDOUT_FILENO);
+}
+
+static bool fail(const Output *output, int cause, GError **error)
+{
+    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "cannot write %s: %s",
+                output->path, g_strerror(cause));
+    return false;
+}
+
+/* Private like the run that it comes from, unless it replaces a file with other permissions. */
+static int open_temporary(Output *output, const struct stat *replaced)
+{
+    char *target = replaced ? realpath(output->path, NULL) : NULL;
+    output->final_path = g_strdup(target ? target : output->path);
+    free(target);
+    g_autofree char *folder = g_path_get_dirname(output->final_path);
+    g_autofree char *path = g_build_filename(folder, ".instr-XXXXXX", NULL);
+    int fd = g_mkstemp_full(path, O_WRONLY | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return fd;
+    output->temporary_path = g_steal_pointer(&path);
+    guard_against_signals(output->temporary_path);
+    if (replaced)
+        fchmod(fd, replaced->st_mode & 0777);
+    return fd;
+}
+
+static bool is_standard_output(const struct stat *file)
+{
+    struct stat standard;
+    return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == file->st_dev &&
+           standard.st_ino == file->st_ino;
+}
+
+Output *output_open(const char *path, GError **error)
+{
+    struct stat existing;
+    bool exists = stat(path, &existing) == 0;
+    if (g_str_equal(path, "-") || (exists && is_standard_output(&existing)))
+        return output_standard();
+    g_autoptr(Output) output = output_new(path, -1);
+    if (exists && !S_ISREG(existing.st_mode))
+        output->fd = open(path, O_WRONLY | O_CLOEXEC);
+    else
+        output->fd = open_temporary(output, exists ? &existing : NULL);
+    if (output->fd >= 0)
+        return g_steal_pointer(&output);
+    fail(output, errno, error);
+    return NULL;
+}
+
+void output_flush(Output *output)
+{
+    for (const char *rest = output->buffer; rest < output->next && !output->failure;) {
+        ssize_t written = write(output->fd, rest, (size_t)(output->next - rest));
+        if (written >= 0)
+            rest += written;
+        else if (errno != EINTR)
+            output->failure = errno;
+    }
+    output->flushed = output_offset(output);
+    output->next = output->buffer;
+}
+
+void output_bytes(Output *output, const void *data, size_t size)
+{
+    for (const char *rest = data; size;) {
+        size_t room = (size_t)(output->buffer + OUTPUT_BUFFER_SIZE - output_reserve(output));
+        size_t part = MIN(size, room);
+        output->next = mempcpy(output->next, rest, part);
+        rest += part;
+        size -= part;
+    }
+}
+
+void output_printf(Output *output, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    output_text(output, text);
+}
+
+bool output_finish(Output *output, GError **error)
+{
+    output_flush(output);
+    if (output->failure)
+        return fail(output, output->failure, error);
+    if (!output->temporary_path)
+        return true;
+    int fd = output->fd;
+    output->fd = -1;
+    if (close(fd) != 0 || rename(output->temporary_path, output->final_path) != 0)
+        return fail(output, errno, error);
+    unfinished_path = NULL;
+    g_clear_pointer(&output->temporary_path, g_free);
+    return true;
+}
+
+void output_free(Output *output)
+{
+    if (output->temporary_path)
+        unlink(output->temporary_path);
+    unfinished_path = NULL;
+    if (output->fd > STDERR_FILENO)
+        close(output->fd);
+    g_free(output->buffer);
+    g_free(output->path);
+    g_free(output->final_path);
+    g_free(output->temporary_path);
+    g_free(output);
+}

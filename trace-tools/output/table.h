@@ -1,0 +1,42 @@
+/* A table for people, or as CSV or JSON, written row by row so that it may be of any length. */
+#ifndef OUTPUT_TABLE_H
+#define OUTPUT_TABLE_H
+
+#include "format.h"
+
+enum table_format {
+    TABLE_TEXT,
+    TABLE_CSV,
+    TABLE_JSON,
+};
+
+struct column {
+    const char *title;
+    /* How people read its numbers, which programs always get whole. NULL for a column of text. */
+    char *(*format)(char *to, uint64_t number);
+    unsigned width; /* for people */
+};
+
+/* A cell with text is text, in any column. In one of numbers, "" stands for no value. */
+struct cell {
+    const char *text;
+    uint64_t number;
+};
+
+#define TEXT(value) ((struct cell){.text = (value)})
+#define NUMBER(value) ((struct cell){.number = (value)})
+
+struct table {
+    Output *output;
+    enum table_format format;
+    const struct column *columns;
+    size_t column_count;
+    uint64_t rows;
+};
+
+struct table table_begin(Output *output, enum table_format format, const struct column *columns,
+                         size_t column_count);
+void table_row(struct table *table, const struct cell *cells);
+void table_end(struct table *table);
+
+#endif

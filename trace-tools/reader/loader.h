@@ -1,0 +1,29 @@
+/* What loading a node file and loading a merged file have in common. */
+#ifndef READER_LOADER_H
+#define READER_LOADER_H
+
+#include "blocks.h"
+#include "model.h"
+
+/* One node while it is being loaded. */
+struct section {
+    struct node *node;
+    GHashTable *threads; /* by number */
+};
+
+struct section *section_new(Trace *trace, const char *path);
+void section_free(void *section);
+struct thread *section_thread(struct section *section, uint32_t number);
+
+/* Each takes in the scanner's present block, or rejects it. */
+bool load_node_block(Scanner *scanner, const struct instr_block *block, struct node *node);
+/* `functions` gets the trace's function for each id. `seen` counts names within one node. */
+void load_names(Scanner *scanner, BlockReader *reader, GArray *functions, GHashTable *seen);
+
+bool section_add_events(struct section *section, const struct instr_block *block, uint64_t offset);
+
+/* Each adds the file's nodes to the scanner's trace. */
+bool load_node_file(Scanner *scanner, GError **error);
+bool load_merged_file(Scanner *scanner, GError **error);
+
+#endif

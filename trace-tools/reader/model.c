@@ -1,0 +1,278 @@
+#include "model.h"
+
+#include "printable.h"
+
+#include <string.h>
+
+/* Two nodes of a host share a clock, unless it was restarted or set between them. */
+#define SAME_CLOCK_TOLERANCE_NS INT64_C(1000000000)
+
+static void function_free(void *data)
+{
+    struct function *function = data;
+    g_free(function->name);
+    g_free(function->file);
+    g_free(function);
+}
+
+static guint function_hash(const void *data)
+{
+    const struct function *function = data;
+    return g_str_hash(function->name) * 31 + g_str_hash(function->file) + function->line;
+}
+
+static gboolean function_equal(const void *first, const void *second)
+{
+    const struct function *a = first, *b = second;
+    return a->line == b->line && g_str_equal(a->name, b->name) && g_str_equal(a->file, b->file);
+}
+
+uint32_t trace_intern_function(Trace *trace, const char *name, const char *file, uint32_t line)
+{
+    struct function *function = g_new(struct function, 1);
+    *function = (struct function){printable(name), printable(file), line};
+    void *number;
+    if (g_hash_table_lookup_extended(trace->function_numbers, function, NULL, &number)) {
+        function_free(function);
+        return GPOINTER_TO_UINT(number);
+    }
+    g_hash_table_insert(trace->function_numbers, function, GUINT_TO_POINTER(trace->functions->len));
+    g_ptr_array_add(trace->functions, function);
+    return trace->functions->len - 1;
+}
+
+static void thread_free(void *data)
+{
+    struct thread *thread = data;
+    for (guint i = 0; i < thread->blocks->len; i++)
+        g_free(thread_block(thread, i)->recovered);
+    g_array_unref(thread->blocks);
+    g_free(thread->name);
+    g_free(thread);
+}
+
+static void node_free(void *data)
+{
+    struct node *node = data;
+    g_free(node->path);
+    g_free(node->host);
+    g_free(node->program);
+    g_free(node->command);
+    g_free(node->buffer_path);
+    g_array_unref(node->functions);
+    g_ptr_array_unref(node->threads);
+    g_free(node);
+}
+
+Trace *trace_new(const char *path)
+{
+    Trace *trace = g_new0(Trace, 1);
+    trace->path = printable(path);
+    trace->nodes = g_ptr_array_new_with_free_func(node_free);
+    trace->functions = g_ptr_array_new_with_free_func(function_free);
+    trace->function_numbers = g_hash_table_new(function_hash, function_equal);
+    trace->problems = g_ptr_array_new_with_free_func(g_free);
+    g_mutex_init(&trace->problems_lock);
+    trace_intern_function(trace, "(none)", "", 0);
+    trace_intern_function(trace, "(unknown)", "", 0);
+    /* No name that is read may stand for being outside every call. */
+    g_hash_table_remove(trace->function_numbers, trace->functions->pdata[FUNCTION_NONE]);
+    return trace;
+}
+
+void trace_free(Trace *trace)
+{
+    g_free(trace->path);
+    g_ptr_array_unref(trace->nodes);
+    g_hash_table_unref(trace->function_numbers);
+    g_ptr_array_unref(trace->functions);
+    g_ptr_array_unref(trace->problems);
+    g_mutex_clear(&trace->problems_lock);
+    g_free(trace);
+}
+
+void trace_add_problem(Trace *trace, const char *format, ...)
+{
+    enum {
+        MOST_PROBLEMS = 1000
+    };
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&trace->problems_lock);
+    (void)locker;
+    if (trace->problems->len > MOST_PROBLEMS)
+        return;
+    g_autofree char *text =
+        printable(trace->problems->len < MOST_PROBLEMS ? raw : "more is missing than is listed");
+    if (!g_ptr_array_find_with_equal_func(trace->problems, text, g_str_equal, NULL))
+        g_ptr_array_add(trace->problems, g_steal_pointer(&text));
+}
+
+struct node *trace_add_node(Trace *trace, const char *path)
+{
+    struct node *node = g_new0(struct node, 1);
+    node->path = g_strdup(path);
+    node->functions = g_array_new(false, false, sizeof(uint32_t));
+    node->threads = g_ptr_array_new_with_free_func(thread_free);
+    g_ptr_array_add(trace->nodes, node);
+    return node;
+}
+
+struct thread *node_add_thread(struct node *node, uint32_t number)
+{
+    struct thread *thread = g_new(struct thread, 1);
+    *thread = (struct thread){.node = node,
+                              .number = number,
+                              .name = g_strdup(""),
+                              .blocks = g_array_new(false, false, sizeof(struct block_ref))};
+    g_ptr_array_add(node->threads, thread);
+    return thread;
+}
+
+uint64_t thread_position(const struct thread *thread)
+{
+    guint count = thread->blocks->len;
+    return count ? thread_block(thread, count - 1)->head.end_position : 0;
+}
+
+void thread_set_name(struct thread *thread, const char name[INSTR_THREAD_NAME_SIZE])
+{
+    g_autofree char *terminated = g_strndup(name, INSTR_THREAD_NAME_SIZE);
+    g_free(thread->name);
+    thread->name = printable(terminated);
+}
+
+void thread_add_block(struct thread *thread, const struct block_ref *block)
+{
+    if (block->head.first_position < thread_position(thread)) {
+        g_free(block->recovered);
+        return;
+    }
+    g_array_append_val(thread->blocks, *block);
+    thread->tid = block->head.tid;
+    thread->events += block->head.events;
+    thread_set_name(thread, block->head.thread_name);
+}
+
+static int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_nodes(const void *a, const void *b)
+{
+    return compare_numbers((*(struct node **)a)->head.number, (*(struct node **)b)->head.number);
+}
+
+static int compare_threads(const void *a, const void *b)
+{
+    return compare_numbers((*(struct thread **)a)->number, (*(struct thread **)b)->number);
+}
+
+static guint node_hash(const void *data)
+{
+    return g_int64_hash(&((const struct node *)data)->head.wall_ns);
+}
+
+static gboolean same_process(const void *a, const void *b)
+{
+    const struct instr_node_head *x = &((const struct node *)a)->head;
+    const struct instr_node_head *y = &((const struct node *)b)->head;
+    return x->run_id == y->run_id && x->pid == y->pid && x->wall_ns == y->wall_ns;
+}
+
+/* A node that was given twice, as in a run and a copy of it, must count once. */
+static void drop_doubles(Trace *trace)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(node_hash, same_process);
+    for (guint i = 0; i < trace->nodes->len;) {
+        if (g_hash_table_contains(seen, trace->nodes->pdata[i]))
+            g_ptr_array_remove_index(trace->nodes, i);
+        else
+            g_hash_table_add(seen, trace->nodes->pdata[i++]);
+    }
+}
+
+/* Runs that are read together each count from 0. The later ones move up, each as a whole. */
+static void number_nodes(Trace *trace)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    uint32_t next_free = 0;
+    for (guint first = 0, end; first < trace->nodes->len; first = end) {
+        struct node **nodes = (struct node **)trace->nodes->pdata;
+        uint32_t shift = 0;
+        for (end = first;
+             end < trace->nodes->len && nodes[end]->head.run_id == nodes[first]->head.run_id; end++)
+            if (g_hash_table_contains(taken, GUINT_TO_POINTER(nodes[end]->head.number)))
+                shift = next_free;
+        for (guint i = first; i < end; i++) {
+            struct instr_node_head *head = &nodes[i]->head;
+            head->number += shift;
+            if (head->parent != INSTR_NO_NODE)
+                head->parent += shift;
+            g_hash_table_add(taken, GUINT_TO_POINTER(head->number));
+            next_free = MAX(next_free, head->number + 1);
+        }
+    }
+    g_ptr_array_sort(trace->nodes, compare_nodes);
+}
+
+static uint64_t last_own_time_ns(const struct node *node)
+{
+    uint64_t last = MAX(node->head.start_ns, node->status.end ? node->status.end_ns : 0);
+    FOR_EACH (struct thread, thread, node->threads)
+        if (thread->blocks->len)
+            last = MAX(last, thread_block(thread, thread->blocks->len - 1)->head.end_ns);
+    return last;
+}
+
+/* Nodes that share a clock keep its exact order. Others are placed by the wall clock. */
+static void align_clocks(Trace *trace)
+{
+    g_autoptr(GHashTable) first_on_host = g_hash_table_new(g_str_hash, g_str_equal);
+    uint64_t origin_ns = UINT64_MAX;
+    FOR_EACH (struct node, node, trace->nodes) {
+        node->shift_ns = node->head.wall_ns - node->head.start_ns;
+        const struct node *first = g_hash_table_lookup(first_on_host, node->host);
+        int64_t difference = first ? (int64_t)(node->shift_ns - first->shift_ns) : INT64_MAX;
+        if (difference > -SAME_CLOCK_TOLERANCE_NS && difference < SAME_CLOCK_TOLERANCE_NS)
+            node->shift_ns -= (uint64_t)difference;
+        else
+            g_hash_table_insert(first_on_host, node->host, node);
+        origin_ns = MIN(origin_ns, node->head.start_ns + node->shift_ns);
+    }
+    FOR_EACH (struct node, node, trace->nodes) {
+        node->shift_ns -= origin_ns;
+        node->end_ns = last_own_time_ns(node) + node->shift_ns;
+    }
+}
+
+void trace_settle(Trace *trace)
+{
+    drop_doubles(trace);
+    number_nodes(trace);
+    FOR_EACH (struct node, node, trace->nodes)
+        g_ptr_array_sort(node->threads, compare_threads);
+    align_clocks(trace);
+}
+
+uint64_t trace_duration_ns(const Trace *trace)
+{
+    uint64_t end_ns = 0;
+    FOR_EACH (struct node, node, trace->nodes)
+        end_ns = MAX(end_ns, node->end_ns);
+    return end_ns;
+}
+
+struct trace_counts trace_count(const Trace *trace)
+{
+    struct trace_counts counts = {0, 0};
+    FOR_EACH_THREAD (thread, trace) {
+        counts.threads++;
+        counts.events += thread->events;
+    }
+    return counts;
+}

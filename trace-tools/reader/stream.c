@@ -1,0 +1,315 @@
+#include "stream.h"
+
+#include <inttypes.h>
+
+enum {
+    BATCH = 512
+};
+
+struct stream {
+    Trace *trace;
+    const struct thread *thread;
+    size_t next_block;
+    BlockReader reader;
+    struct bytes body;
+    uint64_t position; /* where the next block must start to follow on */
+    bool follows_on;
+    uint64_t time_ns;
+    uint64_t last_event_ns;
+
+    /* stack[0] is FUNCTION_NONE and stack[depth] the innermost call. Below them there may be
+     * `hidden` more, whose entries were lost; they give no events. */
+    uint32_t *stack;
+    size_t capacity;
+    size_t depth;
+    uint64_t hidden;
+
+    /* What is still to be given out before the body is read further. */
+    size_t closings;
+    enum event_kind closing_kind;
+    const struct instr_events_head *starting;
+    uint32_t frames_to_open;
+    bool ended;
+};
+
+static size_t first_block_for(const struct thread *thread, uint64_t since_ns)
+{
+    size_t low = 0, high = thread->blocks->len ? thread->blocks->len - 1 : 0;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (thread_block(thread, middle)->head.end_ns + thread->node->shift_ns < since_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (low && thread_block(thread, low)->head.frames < thread_block(thread, low)->head.depth)
+        low--;
+    return low;
+}
+
+Stream *stream_new(Trace *trace, const struct thread *thread, uint64_t since_ns)
+{
+    Stream *stream = g_new(Stream, 1);
+    *stream = (Stream){.trace = trace,
+                       .thread = thread,
+                       .next_block = first_block_for(thread, since_ns),
+                       .stack = g_new0(uint32_t, 1),
+                       .capacity = 1};
+    return stream;
+}
+
+void stream_free(Stream *stream)
+{
+    block_reader_clear(&stream->reader);
+    g_free(stream->stack);
+    g_free(stream);
+}
+
+static uint32_t function_of(const Stream *stream, uint64_t id)
+{
+    const GArray *functions = stream->thread->node->functions;
+    if (id - INSTR_FIRST_ID < functions->len)
+        return g_array_index(functions, uint32_t, id - INSTR_FIRST_ID);
+    return FUNCTION_UNKNOWN;
+}
+
+static struct event open_call(Stream *stream, enum event_kind kind, uint64_t id)
+{
+    uint32_t function = stream->stack[++stream->depth] = function_of(stream, id);
+    return (struct event){stream->time_ns, {{function, function}}, kind};
+}
+
+static struct event close_call(Stream *stream)
+{
+    stream->closings--;
+    const uint32_t *top = &stream->stack[stream->depth--];
+    return (struct event){stream->time_ns, {{top[0], top[-1]}}, stream->closing_kind};
+}
+
+/* False if fewer calls than that are open. */
+static bool close_down_to(Stream *stream, uint64_t depth, enum event_kind kind)
+{
+    if (depth > stream->hidden + stream->depth)
+        return false;
+    stream->closings = MIN(stream->depth, stream->hidden + stream->depth - depth);
+    stream->hidden = MIN(stream->hidden, depth);
+    stream->closing_kind = kind;
+    return true;
+}
+
+/* The block passed its checksum, so it was written wrongly or on purpose. */
+static void abandon_block(Stream *stream)
+{
+    const struct thread *thread = stream->thread;
+    trace_add_problem(
+        stream->trace,
+        "%s: the block at byte %" PRIu64 " makes no sense; events of thread %" PRIu32 " are lost",
+        thread->node->path, thread_block(thread, stream->next_block - 1)->offset, thread->number);
+    stream->body.next = stream->body.end;
+    stream->frames_to_open = 0;
+    stream->follows_on = false;
+}
+
+/* Reads the next block that is sound. If it does not follow on, the open calls end first. */
+static void load_block(Stream *stream)
+{
+    const struct thread *thread = stream->thread;
+    while (stream->next_block < thread->blocks->len) {
+        const struct block_ref *block = thread_block(thread, stream->next_block++);
+        if (!block_read_events(&stream->reader, stream->trace, thread, block, &stream->body)) {
+            stream->follows_on = false;
+            continue;
+        }
+        stream->follows_on &= block->head.first_position == stream->position &&
+                              block->head.depth == stream->hidden + stream->depth;
+        if (!stream->follows_on)
+            close_down_to(stream, 0, EVENT_UNFINISHED);
+        stream->starting = &block->head;
+        return;
+    }
+    stream->ended = true;
+    stream->body = (struct bytes){0};
+    if (stream->follows_on && !thread->node->tail_lost)
+        stream->time_ns = MAX(stream->time_ns, thread->node->end_ns);
+    close_down_to(stream, 0, EVENT_UNFINISHED);
+}
+
+static void start_block(Stream *stream)
+{
+    const struct instr_events_head *head = g_steal_pointer(&stream->starting);
+    stream->time_ns = MAX(stream->time_ns, head->start_ns + stream->thread->node->shift_ns);
+    stream->position = head->end_position;
+    if (!stream->follows_on) {
+        stream->follows_on = true;
+        stream->last_event_ns = stream->time_ns;
+        stream->hidden = head->depth - head->frames;
+        stream->frames_to_open = head->frames;
+        return;
+    }
+    uint64_t id;
+    for (uint32_t i = 0; i < head->frames; i++)
+        if (!bytes_read_varint(&stream->body, &id))
+            return abandon_block(stream);
+}
+
+static inline uint32_t delta_of(uint32_t packed)
+{
+    uint32_t wide = packed & INSTR_PACKED_WIDE;
+    return (packed & (0xFF | (-wide & 0xFF00))) >> INSTR_PACKED_FLAG_BITS;
+}
+
+static inline uint32_t code_of(uint32_t packed)
+{
+    return packed >> (8 + 8 * (packed & INSTR_PACKED_WIDE)) & UINT16_MAX;
+}
+
+static inline size_t size_of(uint32_t packed)
+{
+    return 1 + (packed & (INSTR_PACKED_WIDE | INSTR_PACKED_CODED));
+}
+
+/* A run of plain entries and exits, which are nearly all events, with no branch on which it is. */
+static struct event *read_calls(Stream *stream, struct event *event, const struct event *limit)
+{
+    const GArray *functions = stream->thread->node->functions;
+    const uint32_t *function_of_id = (const uint32_t *)(void *)functions->data;
+    const uint32_t known_ids = functions->len;
+    const uint8_t *next = stream->body.next;
+    uint32_t *stack = stream->stack;
+    size_t depth = stream->depth;
+    uint64_t time_ns = stream->time_ns;
+
+    /* As many as surely lie within the body. */
+    size_t count =
+        MIN((size_t)(limit - event), (size_t)(stream->body.end - next) / sizeof(uint32_t));
+    const struct event *first = event;
+    for (limit = event + count; event < limit; event++) {
+        uint32_t packed = *(const instr_u32 *)next;
+        uint32_t enters = (packed & INSTR_PACKED_CODED) != 0;
+        uint32_t index = (code_of(packed) - INSTR_FIRST_ID) & -enters;
+        if (G_UNLIKELY(index >= known_ids || depth + enters == 0))
+            break;
+        next += size_of(packed);
+        time_ns += delta_of(packed);
+        stack[depth + 1] = function_of_id[index];
+        event->time_ns = time_ns;
+        event->function = stack[depth + enters];
+        depth += 2 * (size_t)enters - 1;
+        event->innermost = stack[depth];
+        event->kind = enters;
+    }
+    stream->body.next = next;
+    stream->depth = depth;
+    stream->time_ns = time_ns;
+    if (event > first)
+        stream->last_event_ns = time_ns;
+    return event;
+}
+
+/* The record is stamped when the work ends. */
+static struct event tracer_work(const Stream *stream, enum event_kind kind, uint64_t duration_ns)
+{
+    duration_ns = MIN(duration_ns, stream->time_ns - stream->last_event_ns);
+    return (struct event){stream->time_ns - duration_ns, {.duration_ns = duration_ns}, kind};
+}
+
+/* Adds at most one event. False if the record makes no sense. */
+static bool read_record(Stream *stream, uint32_t code, struct event **event)
+{
+    uint64_t value;
+    if (!bytes_read_varint(&stream->body, &value))
+        return false;
+    switch (code) {
+    case INSTR_RECORD_GAP:
+        if (value > INT64_MAX - MIN(stream->time_ns, INT64_MAX))
+            return false;
+        stream->time_ns += value;
+        return true;
+    case INSTR_RECORD_ENTER:
+    case INSTR_RECORD_RESUME:
+        *(*event)++ =
+            open_call(stream, code == INSTR_RECORD_ENTER ? EVENT_ENTER : EVENT_RESUME, value);
+        break;
+    case INSTR_RECORD_UNWIND:
+        return close_down_to(stream, value, EVENT_UNWIND);
+    case INSTR_RECORD_SUSPEND:
+        return close_down_to(stream, value, EVENT_SUSPEND);
+    case INSTR_RECORD_FLUSH:
+    case INSTR_RECORD_SETUP:
+        *(*event)++ =
+            tracer_work(stream, code == INSTR_RECORD_FLUSH ? EVENT_FLUSH : EVENT_SETUP, value);
+        break;
+    default: /* from a later release */
+        if (code < INSTR_FIRST_LONG_RECORD)
+            break;
+        if (value > (uint64_t)(stream->body.end - stream->body.next))
+            return false;
+        stream->body.next += value;
+    }
+    return true;
+}
+
+static bool read_any(Stream *stream, struct event **event)
+{
+    uint32_t packed = *(const instr_u32 *)stream->body.next;
+    if (size_of(packed) > (size_t)(stream->body.end - stream->body.next))
+        return false;
+    stream->body.next += size_of(packed);
+    stream->time_ns += delta_of(packed);
+    if (!(packed & INSTR_PACKED_CODED))
+        return close_down_to(stream, stream->hidden + stream->depth - 1, EVENT_EXIT);
+    if (code_of(packed) < INSTR_FIRST_ID)
+        return read_record(stream, code_of(packed), event);
+    *(*event)++ = open_call(stream, EVENT_ENTER, code_of(packed));
+    return true;
+}
+
+/* Does the next thing that read_calls cannot, and adds at most one event. */
+static struct event *step(Stream *stream, struct event *event)
+{
+    const struct event *before = event;
+    uint64_t id;
+    if (stream->closings) {
+        *event++ = close_call(stream);
+    } else if (stream->starting) {
+        start_block(stream);
+    } else if (stream->frames_to_open) {
+        stream->frames_to_open--;
+        if (bytes_read_varint(&stream->body, &id))
+            *event++ = open_call(stream, EVENT_ALREADY_OPEN, id);
+        else
+            abandon_block(stream);
+    } else if (stream->body.next == stream->body.end) {
+        load_block(stream);
+    } else if (!read_any(stream, &event)) {
+        abandon_block(stream);
+    }
+    if (event > before)
+        stream->last_event_ns = stream->time_ns;
+    return event;
+}
+
+size_t stream_read(Stream *stream, struct event *events, size_t room)
+{
+    if (stream->depth + room + 2 > stream->capacity) {
+        stream->capacity = 2 * stream->depth + room + 2;
+        stream->stack = g_renew(uint32_t, stream->stack, stream->capacity);
+    }
+    struct event *event = events, *limit = events + room;
+    while (event < limit && (stream->closings || !stream->ended)) {
+        if (!stream->closings && !stream->starting && !stream->frames_to_open)
+            event = read_calls(stream, event, limit);
+        if (event < limit)
+            event = step(stream, event);
+    }
+    return (size_t)(event - events);
+}
+
+void stream_feed(Trace *trace, const struct thread *thread, uint64_t since_ns,
+                 event_consumer *consume, void *context)
+{
+    g_autoptr(Stream) stream = stream_new(trace, thread, since_ns);
+    struct event events[BATCH];
+    for (size_t count; (count = stream_read(stream, events, BATCH));)
+        consume(context, events, count);
+}

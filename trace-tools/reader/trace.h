@@ -1,0 +1,108 @@
+/*
+ * An open trace: its nodes, threads and functions, and where each thread's blocks lie. It is the
+ * same for a run, a node file and a merged file. Events stay on disk until a stream reads them.
+ *
+ * All text in it is printable UTF-8 (see printable.h).
+ */
+#ifndef READER_TRACE_H
+#define READER_TRACE_H
+
+#include "instr_format.h"
+
+#include <glib.h>
+
+#define TRACE_ERROR g_quark_from_static_string("instr")
+
+/* The first two of a trace's functions. */
+enum {
+    FUNCTION_NONE = 0,    /* stands for being outside every call */
+    FUNCTION_UNKNOWN = 1, /* its name was lost */
+};
+
+struct function {
+    char *name;
+    char *file;
+    uint32_t line;
+};
+
+struct block_ref {
+    uint64_t offset;
+    uint32_t size;
+    struct instr_block *recovered; /* made from a ring, and not in the file */
+    struct instr_events_head head;
+};
+
+struct thread {
+    struct node *node;
+    uint32_t number;
+    uint32_t tid;
+    char *name;
+    uint64_t events;
+    GArray *blocks; /* struct block_ref, in order */
+};
+
+struct node {
+    char *path;
+    struct instr_node_head head; /* its number is unique in the trace */
+    struct instr_status status;
+    char *host;
+    char *program;
+    char *command;
+    char *buffer_path;
+    bool running;
+    bool tail_lost;     /* so nothing is known of a thread past its last event */
+    GArray *functions;  /* uint32_t: the trace's function for each id, from INSTR_FIRST_ID */
+    GPtrArray *threads; /* by number */
+    uint64_t shift_ns;  /* added to the node's own times, gives the time since the trace began */
+    uint64_t end_ns;    /* the last that is known of it, in the trace's time */
+};
+
+typedef struct trace {
+    char *path;
+    uint64_t bytes;
+    GPtrArray *nodes; /* by number */
+    GPtrArray *functions;
+    GHashTable *function_numbers;
+    GPtrArray *problems; /* sentences on what is lost or damaged; streams may add to them */
+    GMutex problems_lock;
+} Trace;
+
+/*
+ * Opens the runs, node files and merged files in `paths` as one trace. What is sound in a damaged
+ * trace is used, and the rest is named in `problems`; it is an error only if nothing can be read.
+ */
+Trace *trace_open(const char *const *paths, GError **error);
+void trace_free(Trace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
+
+/* May be called from any thread. A sentence that is there already is not added again. */
+void trace_add_problem(Trace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+uint64_t trace_duration_ns(const Trace *trace);
+
+struct trace_counts {
+    uint64_t threads;
+    uint64_t events;
+};
+
+struct trace_counts trace_count(const Trace *trace);
+
+static inline const struct function *trace_function(const Trace *trace, uint32_t number)
+{
+    return trace->functions->pdata[number];
+}
+
+static inline struct block_ref *thread_block(const struct thread *thread, size_t index)
+{
+    return &g_array_index(thread->blocks, struct block_ref, index);
+}
+
+#define FOR_EACH(type, item, array)                                                          \
+    for (type **item##_at = (type **)(array)->pdata, *item;                                  \
+         item##_at != (type **)(array)->pdata + (array)->len && ((item) = *item##_at, true); \
+         item##_at++)
+#define FOR_EACH_THREAD(item, trace)                    \
+    FOR_EACH (struct node, item##_node, (trace)->nodes) \
+        FOR_EACH (struct thread, item, item##_node->threads)
+
+#endif

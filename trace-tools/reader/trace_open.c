@@ -1,0 +1,93 @@
+#include "loader.h"
+#include "runs.h"
+
+#include <inttypes.h>
+
+static bool load_file(Trace *trace, const char *path, GError **error)
+{
+    g_auto(Scanner) scanner = {0};
+    if (!scanner_open(&scanner, trace, path, error))
+        return false;
+    trace->bytes += scanner.file_size;
+    if (scanner.header.kind == INSTR_FILE_BUFFERS) {
+        g_set_error(error, TRACE_ERROR, 0, "%s: holds only a node's buffers; open its run", path);
+        return false;
+    }
+    return scanner.header.kind == INSTR_FILE_NODE ? load_node_file(&scanner, error)
+                                                  : load_merged_file(&scanner, error);
+}
+
+/* Nodes take their numbers in order, so a gap is a file that has been removed. */
+static void note_gaps(Trace *trace, const char *folder, const GPtrArray *files)
+{
+    uint64_t expected = 0;
+    FOR_EACH (char, path, files) {
+        uint64_t number = node_file_number(path);
+        if (number == expected + 1)
+            trace_add_problem(trace, "%s: the file of node %" PRIu64 " is missing", folder,
+                              expected);
+        else if (number > expected)
+            trace_add_problem(trace,
+                              "%s: the files of nodes %" PRIu64 " to %" PRIu64 " are missing",
+                              folder, expected, number - 1);
+        expected = number + 1;
+    }
+}
+
+static bool load_run(Trace *trace, const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) files = run_node_files(folder, error);
+    if (!files)
+        return false;
+    if (!files->len) {
+        g_set_error(error, TRACE_ERROR, 0,
+                    "%s: no trace in this folder; run a program that was built with cc-instr",
+                    folder);
+        return false;
+    }
+    guint nodes_before = trace->nodes->len;
+    g_autoptr(GError) failure = NULL;
+    FOR_EACH (char, path, files) {
+        g_autoptr(GError) file_error = NULL;
+        if (load_file(trace, path, &file_error))
+            continue;
+        trace_add_problem(trace, "%s", file_error->message);
+        if (!failure)
+            failure = g_steal_pointer(&file_error);
+    }
+    note_gaps(trace, folder, files);
+    if (trace->nodes->len > nodes_before)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
+/* Blocks leave no gap between them, so one shows what no checksum can: that a block is gone. */
+static void note_lost_blocks(Trace *trace, const struct thread *thread)
+{
+    uint64_t position = 0, time_ns = thread->node->head.start_ns;
+    for (guint i = 0; i < thread->blocks->len; i++) {
+        const struct instr_events_head *head = &thread_block(thread, i)->head;
+        uint64_t shift_ns = thread->node->shift_ns;
+        if (head->first_position != position)
+            trace_add_problem(
+                trace, "%s: thread %" PRIu32 " has lost its events from %.6f s to %.6f s",
+                thread->node->path, thread->number, (double)(time_ns + shift_ns) / 1e9,
+                (double)(head->start_ns + shift_ns) / 1e9);
+        position = head->end_position;
+        time_ns = head->end_ns;
+    }
+}
+
+Trace *trace_open(const char *const *paths, GError **error)
+{
+    g_autofree char *title = g_strjoinv(", ", (char **)paths);
+    g_autoptr(Trace) trace = trace_new(title);
+    for (; *paths; paths++)
+        if (!(g_file_test(*paths, G_FILE_TEST_IS_DIR) ? load_run : load_file)(trace, *paths, error))
+            return NULL;
+    trace_settle(trace);
+    FOR_EACH_THREAD (thread, trace)
+        note_lost_blocks(trace, thread);
+    return g_steal_pointer(&trace);
+}
