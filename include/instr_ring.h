@@ -61,7 +61,7 @@ static inline uint32_t instr_slot_code(unsigned record, uint32_t value)
 
 struct instr_packer {
     uint8_t *out;
-    uint32_t *stack; /* the ids of the open calls; needs room for one more with each slot */
+    uint32_t *stack; /* the open calls' ids, or NULL; needs room for one more with each slot */
     uint32_t depth;
     uint32_t events;
     uint64_t epoch_ns;
@@ -134,58 +134,14 @@ static inline size_t instr_pack_slot(struct instr_packer *packer, uint64_t slot,
     return used;
 }
 
-/*
- * The same for a run of plain entries and exits, which are nearly all slots. It does not branch on
- * which of the two a slot is, since no predictor can tell in a real program.
- */
-static inline const uint64_t *instr_pack_calls(struct instr_packer *packer, const uint64_t *slot,
-                                               const uint64_t *limit)
+/* Packs the event at `index` of a ring of `size` slots. Returns the slots used, as above. */
+static inline size_t instr_pack_at(struct instr_packer *packer, const uint64_t *slots, size_t index,
+                                   size_t size)
 {
-    const uint64_t *first = slot;
-    uint8_t *out = packer->out;
-    uint32_t *top = packer->stack + packer->depth;
-    uint64_t last = packer->time_ns - packer->epoch_ns;
-    for (; slot < limit; slot++) {
-        uint64_t word = __atomic_load_n(slot, __ATOMIC_RELAXED);
-        uint32_t code = (uint32_t)word;
-        uint64_t delta = (word >> 32) - last;
-        if (__builtin_expect(code > UINT16_MAX || delta >= INSTR_WIDE_DELTAS, 0))
-            break;
-        bool enters = code != INSTR_SLOT_EXIT;
-        out = instr_pack_event(out, delta, enters, code);
-        *top = code;
-        top += 2 * (ptrdiff_t)enters - 1;
-        last = word >> 32;
-    }
-    packer->out = out;
-    packer->depth = (uint32_t)(top - packer->stack);
-    packer->events += (uint32_t)(slot - first);
-    packer->time_ns = packer->epoch_ns + last;
-    return slot;
-}
-
-/*
- * Packs the slots from `index` until `limit` or the first empty one, and returns where it stopped.
- * `size` is the ring's. A packer without a stack trusts nothing in the slots.
- */
-static inline size_t instr_pack(struct instr_packer *packer, const uint64_t *slots, size_t index,
-                                size_t limit, size_t size)
-{
-    while (index < limit) {
-        if (packer->stack)
-            index = (size_t)(instr_pack_calls(packer, slots + index, slots + limit) - slots);
-        if (index == limit)
-            break;
-        uint64_t slot = __atomic_load_n(&slots[index], __ATOMIC_ACQUIRE);
-        bool last = index + 1 == size;
-        if (last && (uint32_t)slot >> INSTR_SLOT_VALUE_BITS == INSTR_SLOT_TWO_WORDS)
-            break;
-        size_t used = instr_pack_slot(packer, slot, last ? 0 : slots[index + 1]);
-        if (!used)
-            break;
-        index += used;
-    }
-    return index;
+    uint64_t slot = __atomic_load_n(&slots[index], __ATOMIC_ACQUIRE);
+    if ((uint32_t)slot >> INSTR_SLOT_VALUE_BITS != INSTR_SLOT_TWO_WORDS)
+        return instr_pack_slot(packer, slot, 0);
+    return index + 1 < size ? instr_pack_slot(packer, slot, slots[index + 1]) : 0;
 }
 
 #endif

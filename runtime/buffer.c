@@ -1,6 +1,7 @@
 #include "buffer.h"
 
 #include "node.h"
+#include "pack.h"
 
 #include <string.h>
 
@@ -77,7 +78,7 @@ void buffer_catch_up(struct buffer *buffer)
         buffer->packer.stack = buffer->stack.ids;
         limit = buffer->packed + batch < buffer->size ? buffer->packed + batch : buffer->size;
         buffer->packed =
-            instr_pack(&buffer->packer, buffer->ring->slots, buffer->packed, limit, buffer->size);
+            pack(&buffer->packer, buffer->ring->slots, buffer->packed, limit, buffer->size);
     } while (buffer->packed >= limit && buffer->packed < buffer->size);
 }
 

@@ -34,4 +34,4 @@ $(BUILD)/lib/%.a:
 	rm -f $@ && $(AR) rcsD $@ $^
 
 runtime_OBJECTS := $(call objects,$(addprefix runtime/,clock.c interpose.c lock.c memory.c \
-	message.c settings.c sys.c text.c))
+	message.c pack.c settings.c sys.c text.c))

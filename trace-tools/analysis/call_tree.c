@@ -1,21 +1,25 @@
 #include "call_tree.h"
 
+#include "reader/parallel.h"
+
 enum {
     RECENT_BITS = 14
 };
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "a parent and a function make one hash key");
 
-struct builder {
-    CallTree *tree;
+/* Until the end, a path's cost has no total. */
+struct worker {
+    GArray *paths;
     GHashTable *children; /* path numbers, by parent and function */
+    struct tracer_work work;
+    uint32_t current;
+    uint64_t last_ns;
     /* In front of that table, which is too slow to ask for every call. */
     struct recent {
         uint64_t key;
         uint32_t child;
     } recent[1 << RECENT_BITS];
-    uint32_t current;
-    uint64_t last_ns;
 };
 
 static guint hash_key(const void *key)
@@ -23,69 +27,105 @@ static guint hash_key(const void *key)
     return (guint)((uint64_t)key * UINT64_C(0x9E3779B97F4A7C15) >> 32);
 }
 
-static uint32_t child_of(struct builder *builder, uint32_t parent, uint32_t function)
+static struct path *paths_of(const struct worker *worker)
 {
-    uint64_t key = (uint64_t)parent << 32 | function;
-    struct recent *recent = &builder->recent[hash_key((void *)key) >> (32 - RECENT_BITS)];
-    if (G_LIKELY(recent->key == key))
-        return recent->child;
+    return (struct path *)(void *)worker->paths->data;
+}
 
-    uint32_t child = GPOINTER_TO_UINT(g_hash_table_lookup(builder->children, (void *)key));
+static uint32_t find_child(struct worker *worker, void *key, uint32_t parent, uint32_t function)
+{
+    uint32_t child = GPOINTER_TO_UINT(g_hash_table_lookup(worker->children, key));
     if (!child) {
         struct path path = {.parent = parent, .function = function};
-        child = builder->tree->paths->len;
-        g_array_append_val(builder->tree->paths, path);
-        g_hash_table_insert(builder->children, (void *)key, GUINT_TO_POINTER(child));
+        child = worker->paths->len;
+        g_array_append_val(worker->paths, path);
+        g_hash_table_insert(worker->children, key, GUINT_TO_POINTER(child));
     }
-    *recent = (struct recent){key, child};
     return child;
+}
+
+static inline uint32_t child_of(struct worker *worker, uint32_t parent, uint32_t function)
+{
+    /* Never 0, which an unused entry holds. */
+    uint64_t key = ~((uint64_t)parent << 32 | function);
+    struct recent *recent = &worker->recent[hash_key((void *)key) >> (32 - RECENT_BITS)];
+    if (G_UNLIKELY(recent->key != key))
+        *recent = (struct recent){key, find_child(worker, (void *)key, parent, function)};
+    return recent->child;
 }
 
 static void consume(void *context, const struct event *events, size_t count)
 {
-    struct builder *builder = context;
-    CallTree *tree = builder->tree;
-    uint32_t current = builder->current;
-    uint64_t last_ns = builder->last_ns;
-    for (const struct event *event = events; event < events + count; event++) {
+    struct worker *worker = context;
+    uint32_t current = worker->current;
+    uint64_t last_ns = worker->last_ns;
+    for (const struct event *event = events, *end = events + count; event < end; event++) {
         if (G_UNLIKELY(event_is_tracer_work(event))) {
-            totals_add_tracer_work(&tree->totals, event);
+            tracer_work_add(&worker->work, tracer_work_of(event));
+            last_ns += event->duration_ns;
             continue;
         }
-        uint64_t now_ns = program_time_ns(&tree->totals, event);
-        struct path *path = call_tree_path(tree, current);
-        path->cost.self_ns += now_ns - last_ns;
-        last_ns = now_ns;
+        struct path *path = &paths_of(worker)[current];
+        path->cost.self_ns += event->time_ns - last_ns;
+        last_ns = event->time_ns;
         if (event_opens(event)) {
-            current = child_of(builder, current, event->function);
-            call_tree_path(tree, current)->cost.calls += event->kind == EVENT_ENTER;
+            current = child_of(worker, current, event->function);
+            paths_of(worker)[current].cost.calls += event->kind == EVENT_ENTER;
         } else {
-            path->cost.unfinished += event->kind == EVENT_UNFINISHED;
+            if (G_UNLIKELY(event->kind == EVENT_UNFINISHED))
+                path->cost.unfinished++;
             current = path->parent;
         }
     }
-    builder->current = current;
-    builder->last_ns = last_ns;
+    worker->current = current;
+    worker->last_ns = last_ns;
+}
+
+static struct worker *worker_new(void)
+{
+    struct worker *worker = g_new0(struct worker, 1);
+    worker->paths = g_array_set_size(g_array_new(false, true, sizeof(struct path)), 1);
+    worker->children = g_hash_table_new(hash_key, NULL);
+    return worker;
+}
+
+static void worker_free(struct worker *worker)
+{
+    g_array_unref(worker->paths);
+    g_hash_table_unref(worker->children);
+    g_free(worker);
+}
+
+static void absorb(struct worker *sum, struct worker *other)
+{
+    g_autofree uint32_t *in_sum = g_new0(uint32_t, other->paths->len);
+    for (guint number = 1; number < other->paths->len; number++) {
+        const struct path *path = &paths_of(other)[number];
+        in_sum[number] = child_of(sum, in_sum[path->parent], path->function);
+        cost_add(&paths_of(sum)[in_sum[number]].cost, &path->cost);
+    }
+    tracer_work_add(&sum->work, other->work);
+    worker_free(other);
 }
 
 CallTree *call_tree_new(Trace *trace)
 {
-    CallTree *tree = g_new0(CallTree, 1);
-    tree->paths = g_array_new(false, true, sizeof(struct path));
-    g_array_set_size(tree->paths, 1);
+    struct worker *workers[MOST_WORKERS] = {worker_new()};
+    guint count = worker_count();
+    for (guint i = 1; i < count; i++)
+        workers[i] = worker_new();
+    parallel_read(trace, consume, (void **)workers);
+    for (guint i = 1; i < count; i++)
+        absorb(workers[0], workers[i]);
 
-    g_autofree struct builder *builder = g_new0(struct builder, 1);
-    g_autoptr(GHashTable) children = g_hash_table_new(hash_key, NULL);
-    builder->tree = tree;
-    builder->children = children;
-    FOR_EACH_THREAD (thread, trace)
-        stream_feed(trace, thread, 0, consume, builder);
-
+    CallTree *tree = g_new(CallTree, 1);
+    *tree = (CallTree){g_array_ref(workers[0]->paths), {.work = workers[0]->work}};
+    worker_free(workers[0]);
     for (uint32_t number = tree->paths->len - 1; number != ROOT_PATH; number--) {
         struct path *path = call_tree_path(tree, number);
         path->cost.total_ns += path->cost.self_ns;
         call_tree_path(tree, path->parent)->cost.total_ns += path->cost.total_ns;
-        totals_add_cost(&tree->totals, &path->cost);
+        cost_add(&tree->totals.cost, &path->cost);
     }
     return tree;
 }

@@ -104,7 +104,8 @@ static void advance(Chronicle *chronicle)
     struct source *source = chronicle->heap[0];
     if (source->thread && ++source->next >= source->count) {
         if (!source->stream) {
-            source->stream = stream_new(chronicle->trace, source->thread, chronicle->since_ns);
+            source->stream =
+                stream_new(chronicle->trace, part_since(source->thread, chronicle->since_ns));
             source->events = g_new(struct event, BATCH);
         }
         source->next = 0;
@@ -135,7 +136,7 @@ bool chronicle_next(Chronicle *chronicle, struct entry *entry)
         }
         advance(chronicle);
         if (has_event && entry->event.time_ns >= chronicle->since_ns &&
-            entry->event.kind != EVENT_UNFINISHED && entry->event.kind != EVENT_ALREADY_OPEN)
+            event_was_recorded(&entry->event))
             return true;
     }
     return false;

@@ -12,32 +12,36 @@ struct cost {
     uint64_t unfinished; /* calls that were still open at the end */
 };
 
-struct totals {
-    uint64_t traced_ns; /* inside any call, summed over the threads */
-    uint64_t calls;
-    uint64_t unfinished;
+struct tracer_work {
     uint64_t flushes;
     uint64_t flush_ns;
-    uint64_t setup_ns;
+    uint64_t all_ns;
 };
 
-static inline void totals_add_tracer_work(struct totals *totals, const struct event *event)
+struct totals {
+    struct cost cost; /* of all functions; self_ns is the time inside any, summed over threads */
+    struct tracer_work work;
+};
+
+static inline void cost_add(struct cost *sum, const struct cost *cost)
 {
-    totals->flushes += event->kind == EVENT_FLUSH;
-    *(event->kind == EVENT_FLUSH ? &totals->flush_ns : &totals->setup_ns) += event->duration_ns;
+    sum->calls += cost->calls;
+    sum->total_ns += cost->total_ns;
+    sum->self_ns += cost->self_ns;
+    sum->unfinished += cost->unfinished;
 }
 
-static inline void totals_add_cost(struct totals *totals, const struct cost *cost)
+static inline void tracer_work_add(struct tracer_work *sum, struct tracer_work work)
 {
-    totals->traced_ns += cost->self_ns;
-    totals->calls += cost->calls;
-    totals->unfinished += cost->unfinished;
+    sum->flushes += work.flushes;
+    sum->flush_ns += work.flush_ns;
+    sum->all_ns += work.all_ns;
 }
 
-/* A clock that stands still while the tracer works. Only its differences within a thread count. */
-static inline uint64_t program_time_ns(const struct totals *totals, const struct event *event)
+static inline struct tracer_work tracer_work_of(const struct event *event)
 {
-    return event->time_ns - totals->flush_ns - totals->setup_ns;
+    bool is_flush = event->kind == EVENT_FLUSH;
+    return (struct tracer_work){is_flush, is_flush ? event->duration_ns : 0, event->duration_ns};
 }
 
 #endif

@@ -58,6 +58,6 @@ static void keep_unfinished(void *context, const struct event *events, size_t co
 GArray *thread_last_stack(Trace *trace, const struct thread *thread)
 {
     GArray *stack = g_array_new(false, false, sizeof(uint32_t));
-    stream_feed(trace, thread, UINT64_MAX, keep_unfinished, stack);
+    stream_feed(trace, part_since(thread, UINT64_MAX), keep_unfinished, stack);
     return stack;
 }

@@ -1,52 +1,101 @@
 #include "profile.h"
 
-/* Entries and exits take the same path, since no branch predictor can tell which comes next. */
+#include "reader/parallel.h"
+
+struct row {
+    struct cost cost;
+    uint64_t open; /* how often the function is on the stack */
+};
+
+/* Times here are on a clock that stands still while the tracer works. */
+struct frame {
+    uint64_t start_ns;
+    uint64_t callees_ns;
+};
+
+struct worker {
+    struct row *rows;
+    struct frame *frames; /* the first stands for being outside every call */
+    size_t depth, capacity;
+    struct tracer_work work;
+};
+
+static inline void open_frame(struct frame *frame, struct row *row, uint64_t now_ns)
+{
+    *frame = (struct frame){now_ns, 0};
+    row->open++;
+}
+
+static inline void close_frame(struct frame *frame, struct row *row, uint64_t now_ns)
+{
+    uint64_t spent_ns = now_ns - frame->start_ns;
+    frame[-1].callees_ns += spent_ns;
+    row->cost.self_ns += spent_ns - frame->callees_ns;
+    if (--row->open == 0)
+        row->cost.total_ns += spent_ns;
+}
+
 static void consume(void *context, const struct event *events, size_t count)
 {
-    Profile *profile = context;
-    struct profile_row *rows = profile->rows;
-    struct totals totals = profile->totals;
-    uint32_t running = profile->running;
-    uint64_t last_ns = profile->last_ns;
-    for (const struct event *event = events; event < events + count; event++) {
-        if (G_UNLIKELY(event_is_tracer_work(event))) {
-            totals_add_tracer_work(&totals, event);
-            continue;
-        }
-        uint64_t now_ns = program_time_ns(&totals, event);
-        rows[running].cost.self_ns += now_ns - last_ns;
-        running = event->innermost;
-        last_ns = now_ns;
-
-        struct profile_row *row = &rows[event->function];
-        uint64_t opens = event_opens(event), step = 2 * opens - 1;
-        uint64_t outermost = row->open + opens == 1;
-        row->open += step;
-        /* Takes away the time of the outermost entry, and adds that of its exit. */
-        row->cost.total_ns -= now_ns * step & -outermost;
-        row->cost.calls += event->kind == EVENT_ENTER;
-        if (G_UNLIKELY(event->kind == EVENT_UNFINISHED))
-            row->cost.unfinished++;
+    struct worker *worker = context;
+    if (worker->depth + count >= worker->capacity) {
+        worker->capacity = 2 * (worker->depth + count) + 1;
+        worker->frames = g_renew(struct frame, worker->frames, worker->capacity);
+        worker->frames[0] = (struct frame){0, 0};
     }
-    profile->totals = totals;
-    profile->running = running;
-    profile->last_ns = last_ns;
+    struct row *rows = worker->rows;
+    struct frame *top = worker->frames + worker->depth;
+    uint64_t paused_ns = worker->work.all_ns;
+    for (const struct event *event = events, *end = events + count; event < end; event++) {
+        struct row *row = &rows[event->function];
+        uint64_t now_ns = event->time_ns - paused_ns;
+        if (event->kind == EVENT_ENTER) {
+            row->cost.calls++;
+            open_frame(++top, row, now_ns);
+        } else if (G_LIKELY(event->kind == EVENT_EXIT)) {
+            close_frame(top--, row, now_ns);
+        } else if (event_is_tracer_work(event)) {
+            tracer_work_add(&worker->work, tracer_work_of(event));
+            paused_ns = worker->work.all_ns;
+        } else if (event_opens(event)) {
+            open_frame(++top, row, now_ns);
+        } else {
+            row->cost.unfinished += event->kind == EVENT_UNFINISHED;
+            close_frame(top--, row, now_ns);
+        }
+    }
+    worker->depth = (size_t)(top - worker->frames);
 }
 
 Profile *profile_new(Trace *trace)
 {
+    /* Spare rows keep two workers' tables off one cache line. */
+    guint function_count = trace->functions->len, spare = 4;
+    struct worker *workers[MOST_WORKERS];
+    guint count = worker_count();
+    for (guint i = 0; i < count; i++) {
+        workers[i] = g_new0(struct worker, 1);
+        workers[i]->rows = g_new0(struct row, function_count + spare);
+    }
+    parallel_read(trace, consume, (void **)workers);
+
     Profile *profile = g_new0(Profile, 1);
-    profile->rows = g_new0(struct profile_row, trace->functions->len);
-    FOR_EACH_THREAD (thread, trace)
-        stream_feed(trace, thread, 0, consume, profile);
-    profile->rows[FUNCTION_NONE] = (struct profile_row){0};
-    for (guint i = 0; i < trace->functions->len; i++)
-        totals_add_cost(&profile->totals, &profile->rows[i].cost);
+    profile->costs = g_new0(struct cost, function_count);
+    for (guint i = 0; i < count; i++) {
+        for (guint function = 0; function < function_count; function++) {
+            cost_add(&profile->costs[function], &workers[i]->rows[function].cost);
+            cost_add(&profile->totals.cost, &workers[i]->rows[function].cost);
+        }
+        tracer_work_add(&profile->totals.work, workers[i]->work);
+        g_free(workers[i]->rows);
+        g_free(workers[i]->frames);
+        g_free(workers[i]);
+    }
     return profile;
 }
 
 void profile_free(Profile *profile)
 {
-    g_free(profile->rows);
+    g_free(profile->costs);
     g_free(profile);
 }

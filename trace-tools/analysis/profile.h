@@ -4,16 +4,9 @@
 
 #include "costs.h"
 
-struct profile_row {
-    struct cost cost;
-    uint64_t open; /* how often it is on the stack of the thread being read */
-};
-
 typedef struct profile {
-    struct profile_row *rows; /* one for each of the trace's functions */
+    struct cost *costs; /* one for each of the trace's functions */
     struct totals totals;
-    uint32_t running; /* the function that has run since last_ns */
-    uint64_t last_ns;
 } Profile;
 
 Profile *profile_new(Trace *trace);

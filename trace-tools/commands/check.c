@@ -1,24 +1,23 @@
 #include "command.h"
-#include "reader/stream.h"
+#include "reader/parallel.h"
 
 static void count_nameless_calls(void *context, const struct event *events, size_t count)
 {
     uint64_t nameless = 0;
     for (const struct event *event = events; event < events + count; event++)
         nameless += (event->kind == EVENT_ENTER) & (event->function == FUNCTION_UNKNOWN);
-    *(uint64_t *)context += nameless;
+    if (nameless)
+        __atomic_fetch_add((uint64_t *)context, nameless, __ATOMIC_RELAXED);
 }
 
 static bool write_verdict(Trace *trace, Output *output, GError **error)
 {
-    FOR_EACH (struct node, node, trace->nodes) {
-        uint64_t nameless = 0;
-        FOR_EACH (struct thread, thread, node->threads)
-            stream_feed(trace, thread, 0, count_nameless_calls, &nameless);
-        if (nameless)
-            trace_add_problem(trace, "%s: the names of %s call%s are lost", node->path,
-                              FORMATTED(format_count, nameless), plural(nameless));
-    }
+    uint64_t nameless = 0;
+    parallel_read(trace, count_nameless_calls,
+                  (void *[MOST_WORKERS]){[0 ... MOST_WORKERS - 1] = &nameless});
+    if (nameless)
+        trace_add_problem(trace, "%s: the names of %s call%s are lost", trace->path,
+                          FORMATTED(format_count, nameless), plural(nameless));
     if (trace->problems->len) {
         g_set_error(error, TRACE_ERROR, 0, "%s is not whole", trace->path);
         return false;

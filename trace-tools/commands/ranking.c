@@ -64,7 +64,7 @@ int compare_ranked(struct ranked a, struct ranked b, enum sort_key fallback)
 
 void cost_columns(struct column *columns, const struct totals *totals)
 {
-    unsigned calls_width = (unsigned)strlen(FORMATTED(format_count, totals->calls));
+    unsigned calls_width = (unsigned)strlen(FORMATTED(format_count, totals->cost.calls));
     const struct column own[COST_COLUMNS] = {
         {"self", format_duration, 8},
         {"%", format_percent, 6},
@@ -79,8 +79,8 @@ void cost_columns(struct column *columns, const struct totals *totals)
 void cost_cells(struct cell *cells, const struct cost *cost, const struct totals *totals)
 {
     const struct cell own[COST_COLUMNS] = {
-        {.number = cost->self_ns},  {.number = permille(cost->self_ns, totals->traced_ns)},
-        {.number = cost->total_ns}, {.number = permille(cost->total_ns, totals->traced_ns)},
+        {.number = cost->self_ns},  {.number = permille(cost->self_ns, totals->cost.self_ns)},
+        {.number = cost->total_ns}, {.number = permille(cost->total_ns, totals->cost.self_ns)},
         {.number = cost->calls},    cost->calls ? NUMBER(cost->total_ns / cost->calls) : TEXT(""),
     };
     memcpy(cells, own, sizeof own);
@@ -109,16 +109,18 @@ void write_footer(Output *output, const Trace *trace, const struct totals *total
         output_printf(output, "(%s more row%s)\n", FORMATTED(format_count, left_out),
                       plural(left_out));
     output_printf(output, "\n%s call%s took %s in %s thread%s of %u node%s; the run lasted %s.\n",
-                  FORMATTED(format_count, totals->calls), plural(totals->calls),
-                  FORMATTED(format_duration, totals->traced_ns), FORMATTED(format_count, threads),
-                  plural(threads), trace->nodes->len, plural(trace->nodes->len),
-                  FORMATTED(format_duration, trace_duration_ns(trace)));
+                  FORMATTED(format_count, totals->cost.calls), plural(totals->cost.calls),
+                  FORMATTED(format_duration, totals->cost.self_ns),
+                  FORMATTED(format_count, threads), plural(threads), trace->nodes->len,
+                  plural(trace->nodes->len), FORMATTED(format_duration, trace_duration_ns(trace)));
     output_printf(
         output, "The tracer's own work, charged to no function: %s in %s flush%s, %s in set-up.\n",
-        FORMATTED(format_duration, totals->flush_ns), FORMATTED(format_count, totals->flushes),
-        totals->flushes == 1 ? "" : "es", FORMATTED(format_duration, totals->setup_ns));
-    if (totals->unfinished)
+        FORMATTED(format_duration, totals->work.flush_ns),
+        FORMATTED(format_count, totals->work.flushes), totals->work.flushes == 1 ? "" : "es",
+        FORMATTED(format_duration, totals->work.all_ns - totals->work.flush_ns));
+    if (totals->cost.unfinished)
         output_printf(output, "* %s unfinished call%s, closed at the last known time.\n",
-                      FORMATTED(format_count, totals->unfinished), plural(totals->unfinished));
+                      FORMATTED(format_count, totals->cost.unfinished),
+                      plural(totals->cost.unfinished));
     write_unusual_endings(output, trace);
 }

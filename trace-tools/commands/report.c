@@ -66,7 +66,7 @@ static bool write_report(Trace *trace, Output *output, GError **error)
     g_autoptr(Profile) profile = profile_new(trace);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct ranked));
     for (guint i = 0; i < trace->functions->len; i++) {
-        struct ranked row = {&profile->rows[i].cost, trace_function(trace, i)};
+        struct ranked row = {&profile->costs[i], trace_function(trace, i)};
         if (row.cost->calls || row.cost->total_ns)
             g_array_append_val(rows, row);
     }

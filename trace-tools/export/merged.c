@@ -5,6 +5,7 @@
 #include "merged.h"
 
 #include "reader/blocks.h"
+#include "reader/parallel.h"
 
 #include <inttypes.h>
 #include <zlib.h>
@@ -13,7 +14,6 @@ enum {
     WORTH_DEFLATING = 128,
     LIST_BLOCK_SIZE = 1 << 20, /* a long list goes into several blocks of about this size */
     JOBS_PER_WORKER = 4,
-    MOST_WORKERS = 16,
 };
 
 static struct instr_block *make_block(struct instr_block fields, const void *head,
@@ -67,7 +67,7 @@ static void append_varint(GString *list, uint64_t value)
 static void write_names(const Trace *trace, Output *output)
 {
     g_autoptr(GString) list = g_string_new(NULL);
-    for (guint i = FUNCTION_UNKNOWN; i < trace->functions->len; i++) {
+    for (guint i = 0; i < trace->functions->len; i++) {
         const struct function *function = trace_function(trace, i);
         append_varint(list, INSTR_FIRST_ID + i);
         append_varint(list, INSTR_NAME_FUNCTION);
@@ -142,7 +142,7 @@ static void finish_job(struct job *job, Output *output, GString *index)
 /* The jobs form a ring, so blocks are written in order and few are in memory. */
 static void write_events(Trace *trace, Output *output, GString *index)
 {
-    guint workers = MIN(g_get_num_processors(), MOST_WORKERS);
+    guint workers = worker_count();
     size_t job_count = workers * JOBS_PER_WORKER, started = 0;
     g_autofree struct job *jobs = g_new0(struct job, job_count);
     for (size_t i = 0; i < job_count; i++)

@@ -80,12 +80,18 @@ static void begin_thread(void *context, const struct track *thread)
     writer->time_ns = 0;
 }
 
-/* A function's number serves as the id of both its name and its place. */
+/* For both a function's name and its place. Ids start at 1. */
+static uint64_t interned_id(uint32_t function)
+{
+    return (uint64_t)function + 1;
+}
+
 static void intern(struct writer *writer, uint32_t number)
 {
     const struct function *function = trace_function(writer->trace, number);
-    GByteArray *name = proto_text(proto_number(NULL, ENTRY_ID, number), ENTRY_TEXT, function->name);
-    GByteArray *place = proto_number(NULL, ENTRY_ID, number);
+    GByteArray *name =
+        proto_text(proto_number(NULL, ENTRY_ID, interned_id(number)), ENTRY_TEXT, function->name);
+    GByteArray *place = proto_number(NULL, ENTRY_ID, interned_id(number));
     proto_number(proto_text(place, LOCATION_FILE, function->file), LOCATION_LINE, function->line);
     GByteArray *interned = proto_message(NULL, INTERNED_NAME, name);
     proto_message(interned, INTERNED_LOCATION, place);
@@ -135,8 +141,8 @@ static void write_call_event(struct writer *writer, const struct event *event)
     uint8_t *track_event = proto_begin_short(to, PACKET_EVENT);
     to = proto_put_number(track_event, EVENT_TYPE, opens ? SLICE_BEGIN : SLICE_END);
     if (opens) {
-        to = proto_put_number(to, EVENT_NAME_ID, event->function);
-        to = proto_put_number(to, EVENT_LOCATION_ID, event->function);
+        to = proto_put_number(to, EVENT_NAME_ID, interned_id(event->function));
+        to = proto_put_number(to, EVENT_LOCATION_ID, interned_id(event->function));
     }
     proto_end_short(track_event, to);
     proto_end_short(packet, to);

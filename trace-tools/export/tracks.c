@@ -44,7 +44,7 @@ void timeline_write(Trace *trace, const Output *output, const struct timeline_wr
                 g_strdup_printf("%s (thread %" PRIu32 ")", thread->name, thread->number);
             uint32_t tid = is_main ? pid : unique_id(taken, thread->tid);
             writer->begin_thread(context, &(struct track){pid, tid, thread_name});
-            stream_feed(trace, thread, 0, writer->write_events, context);
+            stream_feed(trace, part_whole(thread), writer->write_events, context);
         }
     }
 }

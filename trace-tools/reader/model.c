@@ -73,10 +73,7 @@ Trace *trace_new(const char *path)
     trace->function_numbers = g_hash_table_new(function_hash, function_equal);
     trace->problems = g_ptr_array_new_with_free_func(g_free);
     g_mutex_init(&trace->problems_lock);
-    trace_intern_function(trace, "(none)", "", 0);
     trace_intern_function(trace, "(unknown)", "", 0);
-    /* No name that is read may stand for being outside every call. */
-    g_hash_table_remove(trace->function_numbers, trace->functions->pdata[FUNCTION_NONE]);
     return trace;
 }
 

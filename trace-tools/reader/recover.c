@@ -46,10 +46,10 @@ static size_t pack_plausible(struct instr_packer *packer, const struct instr_rin
                              size_t index, size_t limit, size_t slots, const struct node *node)
 {
     while (index < limit && is_plausible(ring->slots[index], packer, node)) {
-        size_t next = instr_pack(packer, ring->slots, index, index + 1, slots);
-        if (next == index)
+        size_t used = instr_pack_at(packer, ring->slots, index, slots);
+        if (!used)
             break;
-        index = next;
+        index += used;
     }
     return index;
 }

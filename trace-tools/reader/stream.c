@@ -10,6 +10,7 @@ struct stream {
     Trace *trace;
     const struct thread *thread;
     size_t next_block;
+    size_t end_block;
     BlockReader reader;
     struct bytes body;
     uint64_t position; /* where the next block must start to follow on */
@@ -17,7 +18,7 @@ struct stream {
     uint64_t time_ns;
     uint64_t last_event_ns;
 
-    /* stack[0] is FUNCTION_NONE and stack[depth] the innermost call. Below them there may be
+    /* stack[1] is the outermost call and stack[depth] the innermost. Below them there may be
      * `hidden` more, whose entries were lost; they give no events. */
     uint32_t *stack;
     size_t capacity;
@@ -32,29 +33,13 @@ struct stream {
     bool ended;
 };
 
-static size_t first_block_for(const struct thread *thread, uint64_t since_ns)
-{
-    size_t low = 0, high = thread->blocks->len ? thread->blocks->len - 1 : 0;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (thread_block(thread, middle)->head.end_ns + thread->node->shift_ns < since_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (low && thread_block(thread, low)->head.frames < thread_block(thread, low)->head.depth)
-        low--;
-    return low;
-}
-
-Stream *stream_new(Trace *trace, const struct thread *thread, uint64_t since_ns)
+Stream *stream_new(Trace *trace, struct part part)
 {
     Stream *stream = g_new(Stream, 1);
     *stream = (Stream){.trace = trace,
-                       .thread = thread,
-                       .next_block = first_block_for(thread, since_ns),
-                       .stack = g_new0(uint32_t, 1),
-                       .capacity = 1};
+                       .thread = part.thread,
+                       .next_block = part.first_block,
+                       .end_block = part.end_block};
     return stream;
 }
 
@@ -76,14 +61,15 @@ static uint32_t function_of(const Stream *stream, uint64_t id)
 static struct event open_call(Stream *stream, enum event_kind kind, uint64_t id)
 {
     uint32_t function = stream->stack[++stream->depth] = function_of(stream, id);
-    return (struct event){stream->time_ns, {{function, function}}, kind};
+    return (struct event){.time_ns = stream->time_ns, .kind = kind, .function = function};
 }
 
 static struct event close_call(Stream *stream)
 {
     stream->closings--;
-    const uint32_t *top = &stream->stack[stream->depth--];
-    return (struct event){stream->time_ns, {{top[0], top[-1]}}, stream->closing_kind};
+    return (struct event){.time_ns = stream->time_ns,
+                          .kind = stream->closing_kind,
+                          .function = stream->stack[stream->depth--]};
 }
 
 /* False if fewer calls than that are open. */
@@ -114,7 +100,7 @@ static void abandon_block(Stream *stream)
 static void load_block(Stream *stream)
 {
     const struct thread *thread = stream->thread;
-    while (stream->next_block < thread->blocks->len) {
+    while (stream->next_block < stream->end_block) {
         const struct block_ref *block = thread_block(thread, stream->next_block++);
         if (!block_read_events(&stream->reader, stream->trace, thread, block, &stream->body)) {
             stream->follows_on = false;
@@ -129,9 +115,10 @@ static void load_block(Stream *stream)
     }
     stream->ended = true;
     stream->body = (struct bytes){0};
-    if (stream->follows_on && !thread->node->tail_lost)
+    bool is_last = stream->end_block == thread->blocks->len;
+    if (is_last && stream->follows_on && !thread->node->tail_lost)
         stream->time_ns = MAX(stream->time_ns, thread->node->end_ns);
-    close_down_to(stream, 0, EVENT_UNFINISHED);
+    close_down_to(stream, 0, is_last || !stream->follows_on ? EVENT_UNFINISHED : EVENT_STILL_OPEN);
 }
 
 static void start_block(Stream *stream)
@@ -152,31 +139,17 @@ static void start_block(Stream *stream)
             return abandon_block(stream);
 }
 
-static inline uint32_t delta_of(uint32_t packed)
-{
-    uint32_t wide = packed & INSTR_PACKED_WIDE;
-    return (packed & (0xFF | (-wide & 0xFF00))) >> INSTR_PACKED_FLAG_BITS;
-}
-
-static inline uint32_t code_of(uint32_t packed)
-{
-    return packed >> (8 + 8 * (packed & INSTR_PACKED_WIDE)) & UINT16_MAX;
-}
-
-static inline size_t size_of(uint32_t packed)
-{
-    return 1 + (packed & (INSTR_PACKED_WIDE | INSTR_PACKED_CODED));
-}
-
-/* A run of plain entries and exits, which are nearly all events, with no branch on which it is. */
+/*
+ * A run of plain entries and exits, which are nearly all events. Branches beat arithmetic here:
+ * programs repeat themselves, and a predicted length lets the next event be read at once.
+ */
 static struct event *read_calls(Stream *stream, struct event *event, const struct event *limit)
 {
     const GArray *functions = stream->thread->node->functions;
     const uint32_t *function_of_id = (const uint32_t *)(void *)functions->data;
-    const uint32_t known_ids = functions->len;
+    const size_t known_ids = functions->len;
     const uint8_t *next = stream->body.next;
-    uint32_t *stack = stream->stack;
-    size_t depth = stream->depth;
+    uint32_t *bottom = stream->stack, *top = bottom + stream->depth;
     uint64_t time_ns = stream->time_ns;
 
     /* As many as surely lie within the body. */
@@ -184,22 +157,28 @@ static struct event *read_calls(Stream *stream, struct event *event, const struc
         MIN((size_t)(limit - event), (size_t)(stream->body.end - next) / sizeof(uint32_t));
     const struct event *first = event;
     for (limit = event + count; event < limit; event++) {
-        uint32_t packed = *(const instr_u32 *)next;
-        uint32_t enters = (packed & INSTR_PACKED_CODED) != 0;
-        uint32_t index = (code_of(packed) - INSTR_FIRST_ID) & -enters;
-        if (G_UNLIKELY(index >= known_ids || depth + enters == 0))
-            break;
-        next += size_of(packed);
-        time_ns += delta_of(packed);
-        stack[depth + 1] = function_of_id[index];
-        event->time_ns = time_ns;
-        event->function = stack[depth + enters];
-        depth += 2 * (size_t)enters - 1;
-        event->innermost = stack[depth];
-        event->kind = enters;
+        uint64_t packed = *next;
+        const uint8_t *rest = next + 1;
+        if (G_UNLIKELY(packed & INSTR_PACKED_WIDE))
+            packed |= (uint64_t)*rest++ << 8;
+        if (packed & INSTR_PACKED_CODED) {
+            size_t index = (size_t) * (const instr_u16 *)rest - INSTR_FIRST_ID;
+            if (G_UNLIKELY(index >= known_ids))
+                break;
+            next = rest + sizeof(uint16_t);
+            event->function = *++top = function_of_id[index];
+            event->kind = EVENT_ENTER;
+        } else {
+            if (G_UNLIKELY(top == bottom))
+                break;
+            next = rest;
+            event->function = *top--;
+            event->kind = EVENT_EXIT;
+        }
+        event->time_ns = time_ns += packed >> INSTR_PACKED_FLAG_BITS;
     }
     stream->body.next = next;
-    stream->depth = depth;
+    stream->depth = (size_t)(top - bottom);
     stream->time_ns = time_ns;
     if (event > first)
         stream->last_event_ns = time_ns;
@@ -210,7 +189,8 @@ static struct event *read_calls(Stream *stream, struct event *event, const struc
 static struct event tracer_work(const Stream *stream, enum event_kind kind, uint64_t duration_ns)
 {
     duration_ns = MIN(duration_ns, stream->time_ns - stream->last_event_ns);
-    return (struct event){stream->time_ns - duration_ns, {.duration_ns = duration_ns}, kind};
+    return (struct event){
+        .time_ns = stream->time_ns - duration_ns, .kind = kind, .duration_ns = duration_ns};
 }
 
 /* Adds at most one event. False if the record makes no sense. */
@@ -251,16 +231,18 @@ static bool read_record(Stream *stream, uint32_t code, struct event **event)
 
 static bool read_any(Stream *stream, struct event **event)
 {
-    uint32_t packed = *(const instr_u32 *)stream->body.next;
-    if (size_of(packed) > (size_t)(stream->body.end - stream->body.next))
+    const uint8_t *next = stream->body.next;
+    size_t wide = *next & INSTR_PACKED_WIDE, coded = *next & INSTR_PACKED_CODED;
+    if (1 + wide + coded > (size_t)(stream->body.end - next))
         return false;
-    stream->body.next += size_of(packed);
-    stream->time_ns += delta_of(packed);
-    if (!(packed & INSTR_PACKED_CODED))
+    stream->body.next += 1 + wide + coded;
+    stream->time_ns += (wide ? *(const instr_u16 *)next : *next) >> INSTR_PACKED_FLAG_BITS;
+    if (!coded)
         return close_down_to(stream, stream->hidden + stream->depth - 1, EVENT_EXIT);
-    if (code_of(packed) < INSTR_FIRST_ID)
-        return read_record(stream, code_of(packed), event);
-    *(*event)++ = open_call(stream, EVENT_ENTER, code_of(packed));
+    uint32_t code = *(const instr_u16 *)(next + 1 + wide);
+    if (code < INSTR_FIRST_ID)
+        return read_record(stream, code, event);
+    *(*event)++ = open_call(stream, EVENT_ENTER, code);
     return true;
 }
 
@@ -305,10 +287,9 @@ size_t stream_read(Stream *stream, struct event *events, size_t room)
     return (size_t)(event - events);
 }
 
-void stream_feed(Trace *trace, const struct thread *thread, uint64_t since_ns,
-                 event_consumer *consume, void *context)
+void stream_feed(Trace *trace, struct part part, event_consumer *consume, void *context)
 {
-    g_autoptr(Stream) stream = stream_new(trace, thread, since_ns);
+    g_autoptr(Stream) stream = stream_new(trace, part);
     struct event events[BATCH];
     for (size_t count; (count = stream_read(stream, events, BATCH));)
         consume(context, events, count);

@@ -13,10 +13,8 @@
 
 #define TRACE_ERROR g_quark_from_static_string("instr")
 
-/* The first two of a trace's functions. */
 enum {
-    FUNCTION_NONE = 0,    /* stands for being outside every call */
-    FUNCTION_UNKNOWN = 1, /* its name was lost */
+    FUNCTION_UNKNOWN = 0 /* the first of a trace's functions stands for those whose name was lost */
 };
 
 struct function {

@@ -1,0 +1,20 @@
+/* A run of one thread's blocks that can be read alone, with its whole call stack. */
+#ifndef READER_PARTS_H
+#define READER_PARTS_H
+
+#include "trace.h"
+
+struct part {
+    const struct thread *thread;
+    size_t first_block;
+    size_t end_block;
+};
+
+struct part part_whole(const struct thread *thread);
+/* The shortest that has every event from `since_ns` on, and at least the last block. */
+struct part part_since(const struct thread *thread, uint64_t since_ns);
+
+/* The whole trace as parts (struct part) of about `events` each. */
+GArray *trace_parts(const Trace *trace, uint64_t events);
+
+#endif
