@@ -146,7 +146,7 @@ static void visit_lambda(const Walk *walk, CXCursor cursor)
     if (is_templated(walk, walk->owner))
         lambda->traits |= TRAIT_TEMPLATED;
 
-    g_autofree char *parameters = names_of_lambda_parameters(cursor);
+    g_autofree char *parameters = names_of_lambda_parameters(walk->text, cursor);
     g_autofree char *outer = walk->function ? g_strdup(walk->function->qualified_name)
                              : clang_Cursor_isNull(walk->owner)
                                  ? NULL

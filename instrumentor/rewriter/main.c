@@ -46,7 +46,7 @@ static bool check_text(const Text *text, GError **error)
     const GArray *markers = text->map->markers;
     if (markers->len == 0 || g_array_index(markers, Marker, 0).start != 0)
         return fail(error, "the preprocessor's output has no line markers");
-    if (strstr(text->bytes, "\nstatic unsigned __instr_sites["))
+    if (strstr(text->bytes, ";static unsigned __instr_sites["))
         return fail(error, "it has probes already");
     if (is_module_unit(text))
         return fail(error, "C++20 module units are not supported");
@@ -98,7 +98,7 @@ static bool rewrite_text(const Request *request, const Text *text, GError **erro
     fate_decide(functions, selection, request->options->all, paths);
 
     g_autoptr(GArray) edits = edits_new();
-    probes_plan(functions, paths, edits);
+    probes_plan(functions, request->flags, paths, edits);
     g_autoptr(GString) rewritten = edits_apply(edits, text->bytes, text->size);
     return write_file(request->output, rewritten->str, rewritten->len, error) &&
            report_fates(request, functions, parse, paths, error);

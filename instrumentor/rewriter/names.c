@@ -203,9 +203,23 @@ static enum CXChildVisitResult add_lambda_parameter(CXCursor cursor, CXCursor pa
     return CXChildVisit_Continue;
 }
 
-char *names_of_lambda_parameters(CXCursor lambda)
+char *names_of_lambda_parameters(const Text *text, CXCursor lambda)
 {
+    GString *spelling = g_string_new(NULL);
     g_autoptr(GString) list = g_string_new(NULL);
-    clang_visitChildren(lambda, add_lambda_parameter, list);
-    return g_strdup_printf("(%s)", list->str);
+    guint open = token_at(text, token_of_cursor(text, lambda))->partner + 1;
+    /* libclang does not show a lambda's template parameters. Each ends with its name. */
+    for (guint i = open + 1; token_kind(text, open) == '<' && !strchr("({", token_kind(text, i));
+         i++) {
+        if (token_kind(text, i) != TOKEN_WORD || !strchr(",>=", token_kind(text, i + 1)))
+            continue;
+        g_autofree char *name = text_spell(text, i, i);
+        append_item(list, name);
+        g_string_append(list, token_kind(text, i - 1) == '.' ? "..." : "");
+    }
+    append_bracketed(spelling, list);
+
+    clang_visitChildren(lambda, add_lambda_parameter, g_string_truncate(list, 0));
+    g_string_append_printf(spelling, "(%s)", list->str);
+    return g_string_free(spelling, false);
 }

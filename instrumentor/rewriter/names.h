@@ -9,7 +9,7 @@
 char *names_qualify(const Text *text, CXCursor declaration, const Function *outer);
 void names_fill(const Text *text, CXCursor cursor, const Function *outer, Function *function);
 
-/* "(int, char *)" */
-char *names_of_lambda_parameters(CXCursor lambda);
+/* "(int, char *)", or "<T>(T)" */
+char *names_of_lambda_parameters(const Text *text, CXCursor lambda);
 
 #endif

@@ -12,9 +12,19 @@ static const struct {
     {"void", "back_at", "unsigned long"},
 };
 
-const char *prelude_call_prefix(const Dialect *dialect)
+ProbeStyle probe_style(const Dialect *dialect, const GPtrArray *flags)
 {
-    return dialect->is_clang ? "__instr_to_" : "__instr_";
+    static const char *const coverage_flags[] = {"--coverage", "-ftest-coverage", NULL};
+    bool is_covered = false;
+    for (guint i = 0; i < flags->len; i++)
+        is_covered |= g_strv_contains(coverage_flags, flags->pdata[i]);
+    /* gcov counts line 0 as line 1, and optimised code on it confuses gdb. */
+    bool is_for_debugging = !is_covered && !dialect_defines(dialect, "__OPTIMIZE__");
+    return (ProbeStyle){
+        .call = dialect->is_clang ? "__instr_to_" : "__instr_",
+        .inlines_cleanup = !is_covered && !is_for_debugging,
+        .hides_probe_line = is_for_debugging,
+    };
 }
 
 /*
@@ -26,67 +36,68 @@ static void declare_runtime(const Dialect *dialect, GString *out)
     for (size_t i = 0; i < G_N_ELEMENTS(runtime_functions); i++) {
         const char *result = runtime_functions[i].result, *name = runtime_functions[i].name;
         const char *parameters = runtime_functions[i].parameters;
-        g_string_append_printf(out, "extern %s%s __instr_%s(%s) __attribute__((__nothrow__%s));\n",
+        g_string_append_printf(out, "extern %s%s __instr_%s(%s) __attribute__((__nothrow__%s));",
                                dialect->is_cxx ? "\"C\" " : "", result, name, parameters,
                                dialect->is_clang ? "" : ", __noplt__");
         if (dialect->is_clang)
             g_string_append_printf(out,
                                    "static %s (*__instr_to_%s)(%s) __attribute__((__nothrow__, "
-                                   "__used__, __nodebug__)) = __instr_%s;\n",
+                                   "__used__, __nodebug__)) = __instr_%s;",
                                    result, name, parameters, name);
     }
 }
 
-static void define_cleanup(const Dialect *dialect, const char *name, const char *attributes,
-                           GString *out)
+static void define_cleanup(const Dialect *dialect, ProbeStyle style, const char *name,
+                           const char *attributes, GString *out)
 {
     g_string_append_printf(out,
-                           "static __inline__ %s__attribute__((%s, __no_instrument_function__, "
-                           "__no_profile_instrument_function__))\n"
-                           "void %s(unsigned *__guard) { if (*__guard) %sexit(*__guard); }\n",
+                           "static __inline__ %s__attribute__((%s, __no_instrument_function__)) "
+                           "void %s(unsigned *__guard) { if (*__guard) %sexit(*__guard); }",
                            dialect_allows_constexpr_probe(dialect) ? "constexpr " : "", attributes,
-                           name, prelude_call_prefix(dialect));
+                           name, style.call);
 }
 
-static char *prelude_text(const Dialect *dialect, guint sites)
+static void define_cleanups(const Dialect *dialect, ProbeStyle style, GString *out)
 {
-    GString *out = g_string_new(NULL);
-    declare_runtime(dialect, out);
-    g_string_append_printf(out, "static unsigned __instr_sites[%u];\n", MAX(sites, 1));
-    if (dialect->is_clang) {
-        define_cleanup(dialect, "__instr_leave", "__always_inline__, __nodebug__", out);
-    } else {
-        define_cleanup(dialect, "__instr_leave", "__always_inline__, __artificial__", out);
-        /* gcc refuses to force a function into one with fewer processor features. */
-        define_cleanup(dialect, "__instr_leave_if_inlinable", "__artificial__", out);
-    }
-    /* Hidden, because a GNU unique symbol would keep dlclose from unloading a library. */
-    if (dialect->is_cxx)
-        g_string_append(out, "template <class> struct __attribute__((__visibility__(\"hidden\"))) "
-                             "__instr_instance { static unsigned __site; };\n"
-                             "template <class _Tag> unsigned __instr_instance<_Tag>::__site;\n");
-    return g_string_free(out, false);
+    const char *forced =
+        dialect->is_clang ? "__always_inline__, __nodebug__" : "__always_inline__, __artificial__";
+    /* In a section of its own, code on line 0 gets no line at all. */
+    const char *unseen = dialect->is_clang
+                             ? "__nodebug__"
+                             : "__no_profile_instrument_function__, __section__(\".text.instr\")";
+    define_cleanup(dialect, style, "__instr_leave", style.inlines_cleanup ? forced : unseen, out);
+    /* gcc refuses to force a function into one that has fewer processor features. */
+    if (!dialect->is_clang)
+        define_cleanup(dialect, style, "__instr_leave_unforced",
+                       style.inlines_cleanup ? "__artificial__" : unseen, out);
 }
 
 /* The compiler takes the unit's name from the first marker, and gcc its folder from the second. */
-static guint end_of_opening_markers(const Text *text)
+static void insert_at_top(const Text *text, const char *lines, GArray *edits)
 {
     const Marker *markers = &g_array_index(text->map->markers, Marker, 0);
     bool has_folder = text->map->markers->len > 1 && g_str_has_suffix(markers[1].file, "//");
-    return markers[has_folder].end;
+    edits_insert(edits, markers[has_folder].end, "\n%s\n%.*s", lines, (int)markers[0].end,
+                 text->bytes);
 }
 
-void prelude_plan(const Text *text, guint sites, GArray *edits)
+void prelude_plan_declarations(const Text *text, ProbeStyle style, guint sites, GArray *edits)
 {
-    guint offset = end_of_opening_markers(text);
-    /* clang expands its macros in preprocessed text again, and these are not reserved. */
+    g_autoptr(GString) out = g_string_new("# 0 \"<built-in>\" 3\n");
+    declare_runtime(text->dialect, out);
+    g_string_append_printf(out, "static unsigned __instr_sites[%u];", MAX(sites, 1));
+    define_cleanups(text->dialect, style, out);
+    /* Hidden, because a GNU unique symbol would keep dlclose from unloading a library. */
+    if (text->dialect->is_cxx)
+        g_string_append(out, "template <class> struct __attribute__((__visibility__(\"hidden\"))) "
+                             "__instr_instance { static unsigned __site; };"
+                             "template <class _Tag> unsigned __instr_instance<_Tag>::__site;");
+    insert_at_top(text, out->str, edits);
+}
+
+void prelude_plan_undefines(const Text *text, GArray *edits)
+{
+    /* clang expands its macros in preprocessed text again, and these are not reserved names. */
     if (text->dialect->is_clang)
-        edits_insert(edits, offset, "\n#undef linux\n#undef unix");
-    if (sites != PRELUDE_UNNEEDED) {
-        g_autofree char *prelude = prelude_text(text->dialect, sites);
-        edits_insert(edits, offset, "\n# 1 \"<built-in>\" 3\n%s", prelude);
-    }
-    const Marker *first = &g_array_index(text->map->markers, Marker, 0);
-    edits_insert(edits, offset, "\n%.*s", (int)(first->end - first->start),
-                 text->bytes + first->start);
+        insert_at_top(text, "#undef linux\n#undef unix", edits);
 }

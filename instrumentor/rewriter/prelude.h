@@ -4,12 +4,18 @@
 
 #include "rewriter/text.h"
 
-#define PRELUDE_UNNEEDED G_MAXUINT
+/* How probes are written for this compiler and these flags. */
+typedef struct {
+    const char *call;      /* with "enter" or the like, calls the runtime without the PLT */
+    bool inlines_cleanup;  /* otherwise it is a function that gdb and gcov cannot see */
+    bool hides_probe_line; /* so that breakpoints and steps land where they would untraced */
+} ProbeStyle;
 
-/* Plans the insertion, with room for that many sites. The text starts with a marker. */
-void prelude_plan(const Text *text, guint sites, GArray *edits);
+/* `flags` are the user's code generation flags. */
+ProbeStyle probe_style(const Dialect *dialect, const GPtrArray *flags);
 
-/* What to put before the name of a runtime function to call it without the PLT. */
-const char *prelude_call_prefix(const Dialect *dialect);
+/* Each plans an insertion after the line markers with which the text starts. */
+void prelude_plan_declarations(const Text *text, ProbeStyle style, guint sites, GArray *edits);
+void prelude_plan_undefines(const Text *text, GArray *edits);
 
 #endif

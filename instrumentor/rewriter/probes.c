@@ -10,11 +10,15 @@
  */
 #define PLACE_VARIABLE "__volatile__ unsigned long __instr_place_%u; "
 
+enum {
+    WIDEST_KEPT_COLUMN = 256
+};
+
 typedef struct {
     const Text *text;
     Paths *paths;
     GArray *edits;
-    const char *call; /* the start of a runtime function's name */
+    ProbeStyle style;
     guint sites;
 } Plan;
 
@@ -57,11 +61,12 @@ static void append_guard(Plan *plan, const Function *function, GString *out)
                            "%sunsigned __instr_guard __attribute__((__cleanup__(%s)%s)) = %s%s != "
                            "%d ? %s%s(&%s, %s%s) : 0;",
                            is_instance ? "struct __instr_tag; " : "",
-                           may_force_inline ? "__instr_leave" : "__instr_leave_if_inlinable",
+                           may_force_inline ? "__instr_leave" : "__instr_leave_unforced",
                            dialect->is_clang ? ", __nodebug__" : "",
                            may_be_constant ? "!__builtin_is_constant_evaluated() && " : "", site,
-                           __instr_site_off, plan->call, is_instance ? "enter_instance" : "enter",
-                           site, where, is_instance ? ", __PRETTY_FUNCTION__" : "");
+                           __instr_site_off, plan->style.call,
+                           is_instance ? "enter_instance" : "enter", site, where,
+                           is_instance ? ", __PRETTY_FUNCTION__" : "");
 }
 
 static void plan_rejoins(const Plan *plan, const Function *function)
@@ -72,9 +77,9 @@ static void plan_rejoins(const Plan *plan, const Function *function)
         edits_insert(
             plan->edits, token_at(plan->text, call.first)->start,
             " (__extension__({ %sint __instr_value; __instr_place_%u = %shere(); __instr_value = ",
-            function->traits & TRAIT_OPENMP ? variable : "", i, plan->call);
+            function->traits & TRAIT_OPENMP ? variable : "", i, plan->style.call);
         edits_insert(plan->edits, token_end(plan->text, call.last),
-                     "; %sback_at(__instr_place_%u); __instr_value; }))", plan->call, i);
+                     "; %sback_at(__instr_place_%u); __instr_value; }))", plan->style.call, i);
     }
 }
 
@@ -97,13 +102,18 @@ static guint last_leading_token(const Text *text, guint brace)
     }
 }
 
+/* The code gets a line of its own, and what follows keeps its line and column. */
 static void insert_first_in_block(const Plan *plan, guint brace, const char *code)
 {
-    guint after = last_leading_token(plan->text, brace);
-    if (token_kind(plan->text, after) == TOKEN_DIRECTIVE)
-        edits_insert(plan->edits, token_end(plan->text, after), "\n# %u\n",
-                     text_place(plan->text, after).line);
-    edits_insert(plan->edits, token_end(plan->text, after), "%s", code);
+    const Text *text = plan->text;
+    guint after = last_leading_token(text, brace), offset = token_end(text, after);
+    guint line = text_place(text, after).line, column = 0;
+    while (column < WIDEST_KEPT_COLUMN && column < offset &&
+           text->bytes[offset - column - 1] != '\n')
+        column++;
+    edits_insert(plan->edits, offset, "\n# %u\n%s\n# %u\n%*s",
+                 plan->style.hides_probe_line ? 0 : line, code, line,
+                 text->bytes[offset] == '\n' ? 0 : (int)column, "");
 }
 
 static void plan_function(Plan *plan, const Function *function)
@@ -117,21 +127,23 @@ static void plan_function(Plan *plan, const Function *function)
         insert_first_in_block(plan, function->body.first, declarations->str);
 
     /* An exception may have passed C frames that have no clean-ups. */
-    g_autofree char *repair = g_strdup_printf("%sback_at(__instr_guard);", plan->call);
+    g_autofree char *repair = g_strdup_printf("%sback_at(__instr_guard);", plan->style.call);
     bool has_own_guard = function->is_traced && !(function->traits & TRAIT_OPENMP);
     for (guint i = 0; has_own_guard && i < function->handlers->len; i++)
         insert_first_in_block(plan, g_array_index(function->handlers, guint, i), repair);
     plan_rejoins(plan, function);
 }
 
-void probes_plan(const Functions *functions, Paths *paths, GArray *edits)
+void probes_plan(const Functions *functions, const GPtrArray *flags, Paths *paths, GArray *edits)
 {
     static const char *const printing_pragmas[] = {"message", NULL};
     const Text *text = functions->text;
-    Plan plan = {text, paths, edits, prelude_call_prefix(text->dialect), 0};
+    Plan plan = {text, paths, edits, probe_style(text->dialect, flags), 0};
     for (guint i = 0; i < functions->all->len; i++)
         plan_function(&plan, functions->all->pdata[i]);
-    prelude_plan(text, edits->len ? plan.sites : PRELUDE_UNNEEDED, edits);
+    if (edits->len > 0)
+        prelude_plan_declarations(text, plan.style, plan.sites, edits);
+    prelude_plan_undefines(text, edits);
 
     /* The untouched compile has printed these, and -w does not hold them back. */
     for (guint i = 1; i < text->tokens->len; i++)

@@ -5,6 +5,6 @@
 #include "rewriter/function.h"
 #include "rewriter/paths.h"
 
-void probes_plan(const Functions *functions, Paths *paths, GArray *edits);
+void probes_plan(const Functions *functions, const GPtrArray *flags, Paths *paths, GArray *edits);
 
 #endif

@@ -170,6 +170,7 @@ static const FlagRule flag_rules[] = {
     {"--no-warnings", VALUE_NONE, ROLE_COMMON, "-w"},
     {"-v", VALUE_NONE, ROLE_COMMON, NULL},
     {"--verbose", VALUE_NONE, ROLE_COMMON, "-v"},
+    {"-coverage", VALUE_NONE, ROLE_COMMON, "--coverage"},
     {"--target", VALUE_LONG, ROLE_COMMON, NULL},
     {"-target", VALUE_SEPARATE, ROLE_COMMON, "--target"},
     {"--param", VALUE_LONG, ROLE_COMMON, NULL},

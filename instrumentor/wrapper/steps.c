@@ -126,7 +126,8 @@ Invocation step_rewrite(const Command *command, const Unit *unit)
     words_add_all(step.argv, command->options->given);
     for (guint i = 0; i < command->arguments->len; i++) {
         const Argument *argument = command->arguments->pdata[i];
-        if (argument->role == ROLE_COMMON && g_str_has_prefix(argument->name, "-f"))
+        if (argument->role == ROLE_COMMON &&
+            (g_str_has_prefix(argument->name, "-f") || g_str_equal(argument->name, "--coverage")))
             words_add(step.argv, argument->name, NULL);
     }
     return step;

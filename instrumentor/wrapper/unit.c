@@ -98,6 +98,11 @@ void unit_identify(Unit *unit, const Command *command, const Unit *previous)
             unit_give_up(unit, "it is not a regular file, and must be read twice", NULL);
         return;
     }
+    if (command_find(command, "-fcoverage-mapping")) {
+        unit_give_up(unit, "-fcoverage-mapping would describe the rewritten text; use --coverage",
+                     NULL);
+        return;
+    }
     g_autofree char *macros = unit_path(unit, WORKSPACE_MACROS);
     g_autofree char *log = unit_path(unit, WORKSPACE_SEARCH_PATH);
     bool is_known = have_same_dialect(unit, previous) &&
