@@ -5,7 +5,10 @@
 #include "common/words.h"
 
 enum {
-    CXX_14 = 201402
+    CXX_11 = 201103,
+    CXX_14 = 201402,
+    CXX_17 = 201703,
+    CXX_20 = 202002,
 };
 
 typedef struct {

@@ -1,6 +1,9 @@
 #include "common/words.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
+#include <string.h>
 #include <unistd.h>
 
 GPtrArray *words_new(void)
@@ -46,9 +49,23 @@ char *printable(const char *text)
     return g_string_free(out, false);
 }
 
+static bool store(const char *path, int mode, const char *bytes, size_t size, GError **error)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666);
+    bool is_written = file >= 0 && write_all(file, bytes, size);
+    if (file >= 0)
+        is_written &= close(file) == 0;
+    return is_written || fail(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
 bool write_file(const char *path, const char *bytes, size_t size, GError **error)
 {
-    return g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0666, error);
+    return store(path, O_TRUNC, bytes, size, error);
+}
+
+bool append_to_file(const char *path, const char *text, GError **error)
+{
+    return store(path, O_APPEND, text, strlen(text), error);
 }
 
 bool write_all(int descriptor, const char *bytes, size_t size)

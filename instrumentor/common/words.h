@@ -24,8 +24,9 @@ static inline bool is_word_character(char c)
 /* A copy in which control characters and bytes that are not UTF-8 are spelled as \xNN. */
 char *printable(const char *text);
 
-/* Writes in place and does not wait for the disk. */
+/* These write in place, and do not wait for the disk. */
 bool write_file(const char *path, const char *bytes, size_t size, GError **error);
+bool append_to_file(const char *path, const char *text, GError **error);
 
 /* Writes in one piece where it can, so that parallel builds do not mix their lines. */
 bool write_all(int descriptor, const char *bytes, size_t size);

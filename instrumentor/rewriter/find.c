@@ -7,6 +7,7 @@
 typedef struct {
     Functions *functions;
     const Text *text;
+    const Parse *parse;
     bool with_mangled_names;
     Function *function; /* the innermost one around the cursor, or NULL */
     CXCursor owner;     /* outside any function, the declaration that would hold a lambda */
@@ -124,6 +125,8 @@ static void visit_function(const Walk *walk, CXCursor cursor)
     if (body.first && !token_at(walk->text, body.first)->is_system) {
         Function *function = add_function(walk, cursor, body);
         function->traits |= traits;
+        if (parse_omits_body(walk->parse, walk->text, body.first))
+            function->traits |= TRAIT_REAL_CALL;
         walk_inside(walk, cursor, function);
         return;
     }
@@ -186,6 +189,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent G_GNUC_UNU
 
 void find_functions(Functions *functions, const Parse *parse, bool with_mangled_names)
 {
-    Walk walk = {functions, functions->text, with_mangled_names, NULL, clang_getNullCursor()};
+    Walk walk = {functions, functions->text,      parse, with_mangled_names,
+                 NULL,      clang_getNullCursor()};
     clang_visitChildren(clang_getTranslationUnitCursor(parse->unit), visit, &walk);
 }

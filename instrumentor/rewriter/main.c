@@ -31,7 +31,7 @@ static bool save(const Request *request, const char *name, const char *text, GEr
 
 static bool is_module_unit(const Text *text)
 {
-    if (!text->dialect->is_cxx || text->dialect->standard <= 201703)
+    if (!text->dialect->is_cxx || text->dialect->standard <= CXX_17)
         return false;
     for (guint i = 1; i < text->tokens->len; i = MAX(i, token_at(text, i)->partner) + 1)
         if (token_is(text, i, "module") && token_kind(text, i + 1) == TOKEN_WORD &&

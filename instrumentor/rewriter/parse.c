@@ -40,7 +40,7 @@ static char *standard_flag(const Dialect *dialect)
     long standard = dialect->standard;
     if (dialect_defines(dialect, "__cpp_impl_coroutine") ||
         dialect_defines(dialect, "__cpp_concepts"))
-        standard = MAX(standard, 202002); /* gcc offers both with older standards */
+        standard = MAX(standard, CXX_20); /* gcc offers both with older standards */
     size_t i = 0;
     while (standards[i].is_cxx != dialect->is_cxx || standard <= standards[i].after)
         i++;
@@ -77,16 +77,12 @@ Parse *parse_new(const Text *text, const char *workspace, const GPtrArray *flags
 
     g_autoptr(GPtrArray) arguments = parser_arguments(text->dialect, preamble_path, flags);
     g_autoptr(Parse) parse = g_new0(Parse, 1);
+    parse->copy = g_steal_pointer(&copy);
     parse->index = clang_createIndex(false, false);
-    parse->action = clang_IndexAction_create(parse->index);
-
-    /* The indexer is the one way to skip the bodies in system headers and keep the user's. */
-    IndexerCallbacks no_callbacks = {0};
-    int status =
-        clang_indexSourceFile(parse->action, NULL, &no_callbacks, sizeof no_callbacks,
-                              CXIndexOpt_SkipParsedBodiesInSession | CXIndexOpt_SuppressWarnings,
-                              path, (const char *const *)arguments->pdata, arguments->len, NULL, 0,
-                              &parse->unit, CXTranslationUnit_KeepGoing);
+    /* "Incomplete" saves instantiating the templates at the end. */
+    enum CXErrorCode status = clang_parseTranslationUnit2(
+        parse->index, path, (const char *const *)arguments->pdata, arguments->len, NULL, 0,
+        CXTranslationUnit_KeepGoing | CXTranslationUnit_Incomplete, &parse->unit);
     if (status == 0 && parse->unit)
         return g_steal_pointer(&parse);
     parse->unit = NULL; /* in no state to be disposed of */
@@ -97,9 +93,18 @@ Parse *parse_new(const Text *text, const char *workspace, const GPtrArray *flags
 void parse_free(Parse *parse)
 {
     clang_disposeTranslationUnit(parse->unit);
-    clang_IndexAction_dispose(parse->action);
+
     clang_disposeIndex(parse->index);
+    g_free(parse->copy);
     g_free(parse);
+}
+
+bool parse_omits_body(const Parse *parse, const Text *text, guint brace)
+{
+    guint first = brace + 1;
+    while (token_kind(text, first) == TOKEN_DIRECTIVE)
+        first++;
+    return parse->copy[token_at(text, first)->start] == ' ';
 }
 
 char *parse_error_before(const Parse *parse, const Text *text, guint token)

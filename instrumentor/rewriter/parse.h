@@ -7,8 +7,9 @@
 #include <clang-c/Index.h>
 
 typedef struct {
+    char *copy; /* what it has read */
     CXIndex index;
-    CXIndexAction action;
+
     CXTranslationUnit unit;
 } Parse;
 
@@ -16,6 +17,9 @@ typedef struct {
 Parse *parse_new(const Text *text, const char *workspace, const GPtrArray *flags, GError **error);
 void parse_free(Parse *parse);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parse, parse_free)
+
+/* Whether libclang was spared the contents of the body that opens here. */
+bool parse_omits_body(const Parse *parse, const Text *text, guint brace);
 
 /* The message of the error that is most likely to have hidden what ends at that token. */
 char *parse_error_before(const Parse *parse, const Text *text, guint token);

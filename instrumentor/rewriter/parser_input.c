@@ -1,5 +1,8 @@
 #include "rewriter/parser_input.h"
 
+#include "rewriter/shape.h"
+#include "rewriter/traits.h"
+
 #include <clang-c/Index.h>
 
 static const char for_gcc[] = "#define __malloc__(...) __malloc__\n"
@@ -35,7 +38,7 @@ char *parser_input_preamble(const Dialect *dialect)
     return g_strconcat(
         is_gcc ? for_gcc : "", has_floats ? for_gcc_floats : "",
         CINDEX_VERSION_MINOR < 63 ? for_old_libclang : "",
-        is_gcc && dialect->is_cxx && dialect->standard >= 201103 ? for_integer_pack : "", NULL);
+        is_gcc && dialect->is_cxx && dialect->standard >= CXX_11 ? for_integer_pack : "", NULL);
 }
 
 static void blank_token(const Text *text, guint index, char *copy)
@@ -64,21 +67,66 @@ static void replace_integer_pack(const Text *text, guint pack, char *copy)
         copy[start + i] = macro[i];
 }
 
-/* The indexer skips bodies only in C++, and the intrinsics headers have thousands. */
-static void blank_system_bodies(const Text *text, char *copy)
+/* Other declarations may depend on the value or the deduced type of such a function. */
+static bool is_evaluated(const Text *text, guint name, guint brace)
 {
+    static const char *const words[] = {"constexpr", "consteval", "auto", NULL};
+    for (guint i = start_of_declaration(text, name); i < brace; i++)
+        if (token_is_any(text, i, words))
+            return true;
+    return false;
+}
+
+static bool holds_functions(const Text *text, guint brace)
+{
+    for (guint i = brace + 1; i < token_at(text, brace)->partner; i++)
+        if (token_is(text, i, "default")
+                ? token_kind(text, i - 1) == '='
+                : token_kind(text, i) == '{' && shape_of_block(text, i).kind != SHAPE_OTHER)
+            return true;
+    return false;
+}
+
+static bool can_omit_body(const Text *text, guint name, guint brace, bool is_in_class)
+{
+    bool is_cxx = text->dialect->is_cxx;
+    if (is_cxx && is_evaluated(text, name, brace))
+        return false;
+    if (token_at(text, brace)->is_system)
+        return true;
+    /* Only of a function that may be trivial do we ask what it calls. */
+    bool is_inline = is_in_class || (traits_of_declaration(text, name, brace - 1) & TRAIT_INLINE);
+    return (!is_inline || has_loop(text, (TokenRange){brace, token_at(text, brace)->partner})) &&
+           !(is_cxx && holds_functions(text, brace));
+}
+
+static bool opens_namespace(const Text *text, guint brace)
+{
+    guint first = start_of_declaration(text, brace);
+    while (token_kind(text, first) == TOKEN_DIRECTIVE || token_is(text, first, "inline"))
+        first++;
+    return token_is(text, first, "namespace") || token_kind(text, brace - 1) == TOKEN_LITERAL;
+}
+
+/* Most of libclang's time would go to bodies in which there is nothing to find. */
+static void blank_bodies(const Text *text, char *copy)
+{
+    guint end_of_class = 0;
     for (guint i = 1; i < text->tokens->len; i++) {
-        const Token *token = token_at(text, i), *partner = token_at(text, token->partner);
-        if (token->partner <= i)
+        guint closing = token_at(text, i)->partner;
+        if (token_kind(text, i) != '{' || !closing)
             continue;
-        guint before_parameters = token_at(text, i - 1)->partner - 1;
-        if (token->kind == '{' && token_kind(text, i - 1) == ')' && token->is_system &&
-            token_kind(text, before_parameters) == TOKEN_WORD &&
-            !token_is(text, before_parameters, "__attribute__") &&
-            token->user_tokens_before == partner->user_tokens_before)
-            for (guint inner = i + 1; inner < token->partner; inner++)
-                blank_token(text, inner, copy);
-        i = token->partner;
+        Shape shape = shape_of_block(text, i);
+        if (shape.kind == SHAPE_OTHER) {
+            end_of_class = opens_namespace(text, i) ? end_of_class : MAX(end_of_class, closing);
+            continue;
+        }
+        if (shape.kind == SHAPE_FUNCTION &&
+            can_omit_body(text, shape.name.first, i, i < end_of_class))
+            for (guint inner = i + 1; inner < closing; inner++)
+                if (token_kind(text, inner) != TOKEN_DIRECTIVE)
+                    blank_token(text, inner, copy);
+        i = closing;
     }
 }
 
@@ -100,7 +148,6 @@ char *parser_input_copy(const Text *text)
         else if (token_is(text, i, "__integer_pack"))
             replace_integer_pack(text, i, copy);
     }
-    if (!text->dialect->is_cxx)
-        blank_system_bodies(text, copy);
+    blank_bodies(text, copy);
     return copy;
 }

@@ -71,13 +71,17 @@ static void append_guard(Plan *plan, const Function *function, GString *out)
 
 static void plan_rejoins(const Plan *plan, const Function *function)
 {
+    /* A local variable with the name of such a function may return anything. */
+    const Dialect *dialect = plan->text->dialect;
+    const char *type = !dialect->is_cxx              ? "__auto_type"
+                       : dialect->standard >= CXX_11 ? "auto"
+                                                     : "int";
     for (guint i = 0; i < function->rejoins->len; i++) {
         TokenRange call = g_array_index(function->rejoins, TokenRange, i);
         g_autofree char *variable = g_strdup_printf(PLACE_VARIABLE, i);
-        edits_insert(
-            plan->edits, token_at(plan->text, call.first)->start,
-            " (__extension__({ %sint __instr_value; __instr_place_%u = %shere(); __instr_value = ",
-            function->traits & TRAIT_OPENMP ? variable : "", i, plan->style.call);
+        edits_insert(plan->edits, token_at(plan->text, call.first)->start,
+                     " (__extension__({ %s__instr_place_%u = %shere(); %s __instr_value = ",
+                     function->traits & TRAIT_OPENMP ? variable : "", i, plan->style.call, type);
         edits_insert(plan->edits, token_end(plan->text, call.last),
                      "; %sback_at(__instr_place_%u); __instr_value; }))", plan->style.call, i);
     }

@@ -94,14 +94,25 @@ static Traits read_head(const Text *text, guint first, guint last)
     return traits;
 }
 
+/* Braces after a name initialise a member, as in "Pair() : first{0}, second(0) {". */
+guint start_of_declaration(const Text *text, guint token)
+{
+    for (;; token--) {
+        char before = token_kind(text, token - 1);
+        guint opening = token_at(text, token - 1)->partner;
+        if (opening &&
+            (before == ')' || before == ']' || (before == '}' && token_kind(text, token) == ',')))
+            token = opening + 1;
+        else if (strchr(";{}", before)) /* which also finds TOKEN_END */
+            return token;
+    }
+}
+
 Traits traits_of_declaration(const Text *text, guint name, guint last)
 {
-    guint first = name;
-    while (!strchr(";{}", token_kind(text, first - 1))) /* which also stops at TOKEN_END */
-        first--;
     while (!strchr(";,={}", token_kind(text, last + 1)))
         last = MAX(last + 1, token_at(text, last + 1)->partner);
-    return read_head(text, first, last);
+    return read_head(text, start_of_declaration(text, name), last);
 }
 
 Traits traits_of_lambda(const Text *text, guint introducer, guint opening_brace)
@@ -118,9 +129,19 @@ Traits traits_of_lambda(const Text *text, guint introducer, guint opening_brace)
 
 static bool is_loop(const Text *text, guint index)
 {
+    if (!token_is_any(text, index, loop_words))
+        return false;
     bool runs_once = token_kind(text, index + 1) == '(' && token_kind(text, index + 3) == ')' &&
                      (token_is(text, index + 2, "0") || token_is(text, index + 2, "false"));
-    return token_is_any(text, index, loop_words) && !runs_once;
+    return !runs_once;
+}
+
+bool has_loop(const Text *text, TokenRange range)
+{
+    for (guint i = range.first; i <= range.last; i++)
+        if (is_loop(text, i))
+            return true;
+    return false;
 }
 
 static void note_rejoin(const Functions *functions, guint name, Function *function)

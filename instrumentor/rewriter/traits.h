@@ -14,6 +14,8 @@ Traits traits_of_lambda(const Text *text, guint introducer, guint opening_brace)
 /* Completes every function's traits, and finds its handlers and its calls that return twice. */
 void traits_complete(Functions *functions);
 
+guint start_of_declaration(const Text *text, guint token);
+bool has_loop(const Text *text, TokenRange range);
 bool token_is_attribute_keyword(const Text *text, guint index);
 
 #endif

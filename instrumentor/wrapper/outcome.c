@@ -3,30 +3,18 @@
 #include "common/workspace.h"
 #include "wrapper/message.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-static bool append_to_file(const char *path, const char *text)
-{
-    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    bool written = file >= 0 && write_all(file, text, strlen(text));
-    if (!written)
-        report_error("cannot write the list to %s: %s", path, g_strerror(errno));
-    if (file >= 0)
-        close(file);
-    return written;
-}
-
 static bool list(const Options *options, const char *text)
 {
+    g_autoptr(GError) error = NULL;
     if (options->list)
         write_all(STDOUT_FILENO, text, strlen(text));
-    for (guint i = 0; i < options->list_to->len; i++)
-        if (!append_to_file(options->list_to->pdata[i], text))
-            return false;
-    return true;
+    for (guint i = 0; i < options->list_to->len && !error; i++)
+        if (!append_to_file(options->list_to->pdata[i], text, &error))
+            report_error("--instr-list: %s", error->message);
+    return !error;
 }
 
 bool outcome_list_plain(const Command *command, const char *source, const char *reason)

@@ -9,7 +9,7 @@ from pathlib import Path
 from corpus import JOBS
 
 FOLDER = "gcc/testsuite/gcc.c-torture/execute"
-OPTIONS = re.compile(r'dg-(?:additional-)?options\s+"([^"]*)"\s*}')
+OPTIONS = re.compile(r'dg-(?:additional-)?options\s+(?:{\s*)?"([^"]*)"\s*}')
 
 # These assert details of the optimiser, which any added code may change.
 EXCUSED = {
@@ -28,7 +28,10 @@ def behaviour(corpus, compiler, test, level):
         built = subprocess.run([compiler, "-w", level, *flags, test, "-lm", "-o", "test"], **options)
         if built.returncode:
             return "not built", built.stderr[-300:]
-        done = subprocess.run(["./test"], **options)
+        try:
+            done = subprocess.run(["./test"], timeout=120, **options)
+        except subprocess.TimeoutExpired:
+            return "does not end", b""
         return done.returncode, done.stdout
 
 

@@ -1,0 +1,18 @@
+/* Tells from the tokens before a brace whether it opens the body of a function. */
+#ifndef INSTRUMENTOR_SHAPE_H
+#define INSTRUMENTOR_SHAPE_H
+
+#include "rewriter/function.h"
+
+typedef struct {
+    enum {
+        SHAPE_OTHER,
+        SHAPE_FUNCTION,
+        SHAPE_LAMBDA
+    } kind;
+    TokenRange name; /* of a constructor, its last initialiser's; of a lambda, its '[' */
+} Shape;
+
+Shape shape_of_block(const Text *text, guint brace);
+
+#endif
