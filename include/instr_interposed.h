@@ -8,7 +8,8 @@
 /* clang-format off */
 #define INSTR_INTERPOSED(X) \
     X(sigaction) X(signal) X(__sysv_signal) X(sigaltstack) \
-    X(swapcontext) \
+    X(swapcontext) X(_setjmp) X(__sigsetjmp) \
+    X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk) \
     X(_exit) X(_Exit) X(quick_exit) \
     X(execve) X(execv) X(execvp) X(execvpe) X(execl) X(execlp) X(execle) X(fexecve) \
     X(posix_spawn) X(posix_spawnp) \

@@ -5,7 +5,7 @@ PRODUCTS += $(addprefix $(BUILD)/lib/,libinstr.so libinstr.a libinstr-none.a)
 # Probes run before thread-local storage works (no stack protector), must not become calls of the
 # string functions that bytes.c defines (freestanding), and are what users pay for (always -O2).
 RUNTIME_CFLAGS := -O2 -fPIC -fvisibility=hidden -ffreestanding -fno-stack-protector -fno-lto \
-	-U_FORTIFY_SOURCE -fasynchronous-unwind-tables -Wno-prio-ctor-dtor -Wno-unknown-warning-option
+	-foptimize-sibling-calls -U_FORTIFY_SOURCE -fasynchronous-unwind-tables -Wno-prio-ctor-dtor -Wno-unknown-warning-option
 $(call part_cflags,runtime/,$(RUNTIME_CFLAGS))
 
 # Bound at load: lazy binding takes kilobytes of the stack that a probe runs on.
@@ -34,4 +34,4 @@ $(BUILD)/lib/%.a:
 	rm -f $@ && $(AR) rcsD $@ $^
 
 runtime_OBJECTS := $(call objects,$(addprefix runtime/,clock.c interpose.c lock.c memory.c \
-	message.c pack.c settings.c sys.c text.c))
+	message.c settings.c sys.c text.c))

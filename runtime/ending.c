@@ -14,6 +14,7 @@ enum {
 
 static int dying_tid;
 static bool trace_announced;
+static THREAD_LOCAL bool expects_abort;
 
 static uint64_t run_size(void)
 {
@@ -60,21 +61,26 @@ static void yield_to_dying_thread(bool dying)
     sys(SYS_nanosleep, &wait, NULL);
 }
 
-static void end(enum instr_end how, unsigned code)
+static void record(enum instr_end how, unsigned code, bool is_certain)
 {
     if (!node_is_ours())
         return;
     uint64_t mask = signals_block();
-    yield_to_dying_thread(how == INSTR_END_SIGNAL);
+    yield_to_dying_thread(is_certain && how == INSTR_END_SIGNAL);
     const struct thread *thread = this_cursor->thread;
-    node_set_end(how, code, thread ? thread->buffer.head.thread : 0);
+    node_set_end(how, code, thread ? thread->buffer.head.thread : 0, is_certain);
     if (how != INSTR_END_UNKNOWN)
         threads_flush_all(true);
-    if (how != INSTR_END_UNKNOWN && how != INSTR_END_EXEC) {
+    if (is_certain) {
         node_close();
         announce_trace();
     }
     signals_restore(mask);
+}
+
+static void end(enum instr_end how, unsigned code)
+{
+    record(how, code, true);
 }
 
 /* Which of the two comes last depends on how the runtime was loaded. */
@@ -120,12 +126,28 @@ void ending_by_signal(int number)
 
 void ending_by_exec(void)
 {
-    end(INSTR_END_EXEC, 0);
+    record(INSTR_END_EXEC, 0, false);
 }
 
 void ending_undone(void)
 {
-    end(INSTR_END_UNKNOWN, 0);
+    record(INSTR_END_UNKNOWN, 0, false);
+}
+
+void ending_expect_abort(void)
+{
+    record(INSTR_END_SIGNAL, SIGABRT, false);
+    expects_abort = true;
+    if (thread_has_recorded())
+        cursor_disable(this_cursor);
+}
+
+void ending_note_next_event(void)
+{
+    if (expects_abort) {
+        expects_abort = false;
+        ending_undone();
+    }
 }
 
 __attribute__((noreturn)) static void exit_now(int status)

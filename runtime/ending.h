@@ -12,4 +12,8 @@ void ending_by_signal(int number);
 void ending_by_exec(void);
 void ending_undone(void); /* the exec has failed */
 
+/* Records a death by SIGABRT, which the calling thread's next event takes back. */
+void ending_expect_abort(void);
+void ending_note_next_event(void);
+
 #endif

@@ -11,6 +11,7 @@
 
 #include "instr_interposed.h"
 
+#include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
@@ -28,6 +29,9 @@
 #define EARLY_GLIBC(version) "2.17"
 #endif
 #define FIRST_GLIBC EARLY_GLIBC("2.2.5")
+
+/* What longjmp becomes under _FORTIFY_SOURCE. */
+extern __typeof__(longjmp) __longjmp_chk;
 
 struct real_functions {
 #define REAL_FIELD(name) __typeof__(name) *(name);

@@ -191,14 +191,14 @@ void node_sync(void)
         sys(SYS_fdatasync, trace.fd);
 }
 
-void node_set_end(enum instr_end end, unsigned code, uint32_t thread)
+void node_set_end(enum instr_end end, unsigned code, uint32_t thread, bool is_certain)
 {
     lock_take(&lock);
     live->status.end_ns = clock_ns(CLOCK_MONOTONIC);
     live->status.end_code = code;
     live->status.end_thread = thread;
     __atomic_store_n(&live->status.end, end, __ATOMIC_RELEASE);
-    if (buffers.fd && end != INSTR_END_EXEC && end != INSTR_END_UNKNOWN)
+    if (buffers.fd && is_certain)
         __atomic_store_n(&writes_through, true, __ATOMIC_RELAXED);
     unlock_after(commit());
 }

@@ -31,8 +31,8 @@ void node_stop(int error);
 /* Pushes the file to the disk or the file server. */
 void node_sync(void);
 
-/* Call before flushing the threads, and node_close after it unless the process may go on. */
-void node_set_end(enum instr_end end, unsigned code, uint32_t thread);
+/* Call before flushing the threads, and node_close after it if the end is certain. */
+void node_set_end(enum instr_end end, unsigned code, uint32_t thread, bool is_certain);
 void node_close(void);
 
 /* Our descriptors, in rising order, for a program that is closing or replacing descriptors. */

@@ -1,5 +1,6 @@
 #include "section.h"
 
+#include "ending.h"
 #include "file.h"
 #include "flusher.h"
 #include "names.h"
@@ -68,6 +69,7 @@ bool section_open(struct section *section)
     busy = true;
     int saved_errno = errno;
     process_notice_fork();
+    ending_note_next_event();
     section->thread = lock_own_thread(began_ticks);
     errno = saved_errno;
     if (!section->thread) {

@@ -7,8 +7,7 @@
 typedef void handler_with_info(int number, siginfo_t *info, void *context);
 
 static uint64_t caught;
-/* The program's SA_RESETHAND handlers, in front of which we stand. */
-static handler_with_info *volatile one_shot_handlers[NSIG];
+static handler_with_info *volatile watched_handlers[NSIG];
 static THREAD_LOCAL void *offered_stack;
 
 static void on_fatal_signal(int number, siginfo_t *info, void *context)
@@ -30,12 +29,16 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
 
 static void stand_in(int number);
 
-/* The kernel has just put SIG_DFL back, which a crash handler that raises again relies on. */
-static void on_one_shot_signal(int number, siginfo_t *info, void *context)
+/* Stands in front of the program's own handler where SIG_DFL can come back behind our back. */
+static void on_watched_signal(int number, siginfo_t *info, void *context)
 {
-    handler_with_info *handler = one_shot_handlers[number];
+    handler_with_info *handler = watched_handlers[number];
+    /* SA_RESETHAND has just put it back, which a handler that raises the signal again relies on. */
     stand_in(number);
     handler(number, info, context);
+    /* abort puts it back when the handler returns. */
+    if (number == SIGABRT)
+        ending_expect_abort();
 }
 
 static void stand_in(int number)
@@ -48,10 +51,11 @@ static void stand_in(int number)
         action = (struct sigaction){.sa_sigaction = on_fatal_signal,
                                     .sa_flags = SA_SIGINFO | SA_ONSTACK};
         sigfillset(&action.sa_mask);
-    } else if (action.sa_flags & SA_RESETHAND && action.sa_handler != SIG_IGN &&
-               action.sa_sigaction != on_one_shot_signal && interposed_everywhere()) {
-        one_shot_handlers[number] = action.sa_sigaction;
-        action.sa_sigaction = on_one_shot_signal;
+    } else if ((action.sa_flags & SA_RESETHAND || number == SIGABRT) &&
+               action.sa_handler != SIG_IGN && action.sa_sigaction != on_watched_signal &&
+               interposed_everywhere()) {
+        watched_handlers[number] = action.sa_sigaction;
+        action.sa_sigaction = on_watched_signal;
     } else {
         return;
     }
@@ -63,8 +67,8 @@ static void disguise(int number, struct sigaction *action)
 {
     if (action->sa_sigaction == on_fatal_signal)
         *action = (struct sigaction){.sa_handler = SIG_DFL};
-    else if (action->sa_sigaction == on_one_shot_signal)
-        action->sa_sigaction = one_shot_handlers[number];
+    else if (action->sa_sigaction == on_watched_signal)
+        action->sa_sigaction = watched_handlers[number];
 }
 
 void signals_start(void)

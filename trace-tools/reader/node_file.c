@@ -109,8 +109,9 @@ static bool open_buffers(Scanner *buffers, const Scanner *scanner, struct node *
 static void note_losses(Trace *trace, struct node *node, bool buffers_missing)
 {
     const struct instr_status *status = &node->status;
-    /* An exec flushes everything first, and keeps the buffer file only in case it fails. */
-    if (buffers_missing && status->end != INSTR_END_EXEC) {
+    /* A process flushes everything as it ends, and keeps the buffer file only in case it does not.
+     */
+    if (buffers_missing && !status->end) {
         node->tail_lost = true;
         trace_add_problem(trace,
                           "%s: the newest events are in %s on %s; run instr on that host to "
