@@ -21,7 +21,7 @@ $(foreach part,instrumentor runtime trace-tools,$(eval $(call unit_part,$(part))
 .PHONY: test $(UNIT_RUNS) $(E2E_RUNS)
 test: $(UNIT_RUNS) $(E2E_RUNS)
 
-$(UNIT_RUNS): unit/%: $(BUILD)/test/%
+$(UNIT_RUNS): unit/%: $(BUILD)/test/% all
 	$<
 
 $(E2E_RUNS): e2e/%: all

@@ -45,10 +45,12 @@ class Case(unittest.TestCase):
             self.assertEqual(done.returncode, status, f"{argv}\n{done.stdout}\n{done.stderr}")
         return done
 
+    @staticmethod
+    def wrapper_for(source):
+        return CC_INSTR if str(source).endswith(".c") else CXX_INSTR
+
     def build(self, source, *flags, output="app", env=None):
-        """Builds a source file with the wrapper for its language."""
-        wrapper = CC_INSTR if str(source).endswith(".c") else CXX_INSTR
-        self.call(wrapper, source, *flags, "-o", output, env=env)
+        self.call(self.wrapper_for(source), source, *flags, "-o", output, env=env)
         return self.dir / output
 
     def instr(self, *args, **options):

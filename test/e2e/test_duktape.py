@@ -1,0 +1,33 @@
+"""A real program: the same result as the plain build, and the same call counts as gcov."""
+import json
+import unittest
+from pathlib import Path
+
+from support import CC_INSTR, ROOT, Case
+
+DUKTAPE = Path("/usr/share/duktape")
+WORKLOAD = ROOT / "test/bench/programs"
+SOURCES = [f"-I{DUKTAPE}", DUKTAPE / "duktape.c", WORKLOAD / "dukmain.c", "-lm"]
+GCC = {"INSTR_CC": "gcc"}
+
+
+@unittest.skipUnless(DUKTAPE.exists(), "needs the package duktape-dev")
+class Duktape(Case):
+    def evaluate(self, program):
+        return self.call(program, WORKLOAD / "work.js", 0.05).stdout
+
+    def test_same_result(self):
+        self.call("gcc", *SOURCES, "-o", "plain")
+        self.call(CC_INSTR, "-O2", "-w", *SOURCES, "-o", "traced", env=GCC, timeout=600)
+        self.assertEqual(self.evaluate("./traced"), self.evaluate("./plain"))
+        self.instr("check")
+
+    def test_same_counts_as_gcov(self):
+        self.call(CC_INSTR, "--instr-all", "--coverage", "-w", *SOURCES, "-o", "duk", env=GCC)
+        self.evaluate("./duk")
+        reports = self.call("gcov", "--json-format", "--stdout", *self.dir.glob("*.gcda")).stdout
+        counted = {function["name"]: function["execution_count"]
+                   for line in reports.splitlines() for file in json.loads(line)["files"]
+                   for function in file["functions"] if function["execution_count"]}
+        self.assertGreater(len(counted), 400)
+        self.assertEqual(self.calls(), counted)
