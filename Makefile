@@ -3,6 +3,7 @@
 # make lint       formatting, static analysis and warnings as errors
 # make sanitize   the tests again, with the wrapper and tools built under sanitizers
 # make bench      speed beside uftrace and the clock's floor
+# make interop    the exports, read by Perfetto itself
 # make corpus, make stress, make fuzz   the long runs
 #
 # Each part's build.mk adds to PRODUCTS and SOURCES, and sets PART_CFLAGS for its files.
@@ -32,7 +33,7 @@ all:
 PRODUCTS :=
 SOURCES :=
 include $(wildcard instrumentor/build.mk runtime/build.mk trace-tools/build.mk)
-include $(wildcard test/*.mk)
+include test/tests.mk $(filter-out test/tests.mk test/lint.mk,$(wildcard test/*.mk)) test/lint.mk
 
 all: $(PRODUCTS)
 

@@ -1,16 +1,18 @@
 # Programs that tests compile (test/cases, */programs) are data, and are not linted.
 
-LINTED = $(SOURCES) $(TEST_SOURCES)
+LINTED = $(SOURCES) $(TEST_SOURCES) $(wildcard examples/*.c)
 FORMATTED = $(LINTED) $(shell find include instrumentor runtime trace-tools test/unit -name '*.h')
 
-.PHONY: lint format lint-format lint-python
-lint: lint-format lint-python $(LINTED:%=$(BUILD)/lint/%.tidy) $(SOURCES:%=$(BUILD)/lint/%.types)
+.PHONY: lint format lint-format lint-scripts
+lint: lint-format lint-scripts $(LINTED:%=$(BUILD)/lint/%.tidy) $(SOURCES:%=$(BUILD)/lint/%.types)
 
 lint-format:
 	@clang-format --dry-run --Werror $(FORMATTED)
 
-lint-python:
+lint-scripts:
 	pyflakes3 test
+	shellcheck quickstart .ci/run
+	npx --yes eslint@9.39.1 --config test/interop/eslint.config.cjs test/interop
 
 format:
 	@clang-format -i $(FORMATTED)

@@ -1,0 +1,43 @@
+/* Any bytes as a trace file, through everything that reads one. Checksums count as right. */
+#include "analysis/call_tree.h"
+#include "analysis/chronicle.h"
+#include "analysis/fate.h"
+#include "analysis/profile.h"
+#include "export/exporters.h"
+#include "export/merged.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void read_every_way(Trace *trace)
+{
+    g_autoptr(Profile) profile = profile_new(trace);
+    g_autoptr(CallTree) tree = call_tree_new(trace);
+    if (profile->totals.cost.calls != tree->totals.cost.calls ||
+        profile->totals.cost.self_ns != tree->totals.cost.self_ns)
+        abort();
+    g_autoptr(Chronicle) chronicle = chronicle_new_last(trace, 50);
+    for (struct entry entry; chronicle_next(chronicle, &entry);)
+        continue;
+    FOR_EACH_THREAD (thread, trace)
+        g_array_unref(thread_last_stack(trace, thread));
+
+    g_autoptr(Output) output = output_open("/dev/null", NULL);
+    export_chrome(trace, output);
+    export_perfetto(trace, output);
+    export_merged(trace, output);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    int fd = memfd_create("trace", 0);
+    if (write(fd, data, size) != (ssize_t)size)
+        abort();
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
+    g_autoptr(Trace) trace = trace_open((const char *[]){path, NULL}, NULL);
+    if (trace)
+        read_every_way(trace);
+    close(fd);
+    return 0;
+}

@@ -1,0 +1,79 @@
+"""Perfetto's own trace processor loads both timelines with no error and exactly their slices."""
+import subprocess
+from pathlib import Path
+
+from support import BUILD
+from timelines import fields
+from traced import TracedCase, program
+from tracefile import varint
+
+APPEND, FINISH, QUERY = 1, 2, 3
+
+
+def nested(field, data):
+    return varint(field << 3 | 2) + varint(len(data)) + data
+
+
+def request(method, argument=b""):
+    return nested(1, varint(2 << 3) + varint(method) + argument)
+
+
+def query(trace, *statements):
+    """The texts in each statement's one column."""
+    engine = next((BUILD / "perfetto").rglob("trace_processor.wasm")).parent
+    requests = [request(APPEND, nested(101, trace.read_bytes())), request(FINISH)]
+    requests += [request(QUERY, nested(103, nested(1, s.encode()))) for s in statements]
+    replies = subprocess.run(["node", Path(__file__).with_name("trace_processor.cjs"), engine],
+                             input=b"".join(requests), capture_output=True, check=True).stdout
+    answers = []
+    for reply in map(fields, fields(replies)[1]):
+        for result in map(fields, reply[201] + reply[203]):
+            assert not any(result[2]), result[2]
+        for result in map(fields, reply[203]):
+            texts = b"".join(text for batch in result[3] for text in fields(batch)[5])
+            answers.append(texts.decode().split("\0")[:-1])
+    return answers
+
+
+class Perfetto(TracedCase):
+    def check_exports(self):
+        expected = {}
+        for row in self.table("dump"):
+            if row["event"] in ("enter", "resume", "flush"):
+                name = row["name"] or "instr: flush"
+                expected[name] = expected.get(name, 0) + 1
+        unfinished = sum(int(row["unfinished"]) for row in self.table("report"))
+        for to in ("perfetto", "chrome"):
+            with self.subTest(to):
+                self.instr("convert", "--to", to, "-o", "timeline")
+                errors, counts, unclosed, marked, threads = query(
+                    self.dir / "timeline",
+                    "select name from stats where value > 0 and severity != 'info'",
+                    "select name || '=' || count(*) from slice group by name",
+                    "select name from slice where dur < 0",
+                    "select name from slice join args using (arg_set_id) "
+                    "where key like '%.unfinished'",
+                    "select name from thread where name like '%(thread %'")
+                self.assertEqual((errors, unclosed), ([], []))
+                self.assertCountEqual(counts, [f"{name}={n}" for name, n in expected.items()])
+                self.assertEqual((len(marked), len(threads)), (unfinished, len(self.threads())))
+
+    def test_threads(self):
+        self.call(program("unobtrusive"), "live_threads", 20)
+        self.check_exports()
+
+    def test_forks(self):
+        self.call(program("processes"), "forks")
+        self.check_exports()
+
+    def test_exec(self):
+        self.call(program("processes"), "execs")
+        self.check_exports()
+
+    def test_fibers(self):
+        self.call(program("control_flow"), "fiber_changes_thread")
+        self.check_exports()
+
+    def test_a_crash(self):
+        self.call(program("deaths"), "by_signal", 11, status=-11)
+        self.check_exports()
