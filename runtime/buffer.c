@@ -86,7 +86,8 @@ void buffer_flush(struct buffer *buffer)
 {
     buffer_catch_up(buffer);
     const char *name = buffer->ring->thread_name;
-    if (buffer->packer.events || strncmp(buffer->head.thread_name, name, INSTR_THREAD_NAME_SIZE))
+    if (buffer->packer.events ||
+        strncmp(buffer->head.thread_name, name, INSTR_THREAD_NAME_SIZE) != 0)
         write_block(buffer, buffer->packed);
 }
 
@@ -133,7 +134,7 @@ static bool take_ring(struct buffer *buffer, size_t size)
 
 static uint32_t next_stamp(const struct buffer *buffer)
 {
-    return buffer->ring ? buffer->ring->stamp + (uint32_t)buffer->size : 0;
+    return buffer->ring->stamp + (uint32_t)buffer->size;
 }
 
 static bool drain(struct buffer *buffer)
@@ -155,8 +156,9 @@ static bool drain(struct buffer *buffer)
 
 bool buffer_assign(struct buffer *buffer, uint32_t thread, uint32_t tid)
 {
-    uint32_t stamp = next_stamp(buffer);
+    uint32_t stamp = 0;
     if (buffer->ring) {
+        stamp = next_stamp(buffer);
         buffer_catch_up(buffer);
         if (!write_block(buffer, buffer->size))
             return false;

@@ -3,8 +3,8 @@ SOURCES += $(RUNTIME_SOURCES) runtime/none.c
 PRODUCTS += $(addprefix $(BUILD)/lib/,libinstr.so libinstr.a libinstr-none.a)
 
 # Probes run before thread-local storage works (no stack protector), must not become calls of the
-# string functions that bytes.c defines (freestanding), and are what users pay for (always -O2).
-RUNTIME_CFLAGS := -O2 -fPIC -fvisibility=hidden -ffreestanding -fno-stack-protector -fno-lto \
+# string functions that bytes.c defines (no builtins), and are what users pay for (always -O2).
+RUNTIME_CFLAGS := -O2 -fPIC -fvisibility=hidden -fno-builtin -fno-stack-protector -fno-lto \
 	-foptimize-sibling-calls -U_FORTIFY_SOURCE -fasynchronous-unwind-tables -Wno-prio-ctor-dtor -Wno-unknown-warning-option
 $(call part_cflags,runtime/,$(RUNTIME_CFLAGS))
 

@@ -29,7 +29,7 @@ static struct {
 static void fill_squeeze(unsigned wide, unsigned enters)
 {
     uint8_t *pattern = tables.squeeze[enters * MASKS + wide], size = 0;
-    for (uint8_t event = 0; event < GROUP; event++) {
+    for (unsigned event = 0; event < GROUP; event++) {
         const bool used[4] = {true, wide >> event & 1, enters >> event & 1, enters >> event & 1};
         for (uint8_t byte = 0; byte < 4; byte++)
             if (used[byte])
@@ -42,9 +42,9 @@ static void fill_outlasting(unsigned enters)
 {
     int depth = 0, lowest = 0;
     uint8_t open[GROUP] = {0};
-    for (uint8_t event = 0; event < GROUP; event++) {
+    for (unsigned event = 0; event < GROUP; event++) {
         if (enters >> event & 1)
-            open[depth++ - lowest] = event;
+            open[depth++ - lowest] = (uint8_t)event;
         else if (--depth < lowest)
             lowest = depth;
     }

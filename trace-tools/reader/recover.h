@@ -11,7 +11,7 @@ enum recovery {
 };
 
 /* The thread whose lap this is, if the ring's head is sound. */
-bool ring_thread(struct bytes ring, uint32_t *number);
-enum recovery ring_recover(struct bytes ring, struct section *section);
+bool ring_thread(struct bytes bytes, uint32_t *number);
+enum recovery ring_recover(struct bytes bytes, struct section *section);
 
 #endif

@@ -95,9 +95,10 @@ static inline struct block_ref *thread_block(const struct thread *thread, size_t
     return &g_array_index(thread->blocks, struct block_ref, index);
 }
 
-#define FOR_EACH(type, item, array)                                                          \
-    for (type **item##_at = (type **)(array)->pdata, *item;                                  \
-         item##_at != (type **)(array)->pdata + (array)->len && ((item) = *item##_at, true); \
+#define FOR_EACH(type, item, array)                                         \
+    for (type * item, **item##_at = (type **)(array)->pdata;                \
+         item##_at && item##_at < (type **)(array)->pdata + (array)->len && \
+         ((item) = *item##_at, true);                                       \
          item##_at++)
 #define FOR_EACH_THREAD(item, trace)                    \
     FOR_EACH (struct node, item##_node, (trace)->nodes) \

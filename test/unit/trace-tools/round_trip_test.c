@@ -42,7 +42,9 @@ static GArray *random_steps(GRand *random)
         struct step step = {.nap_us = g_rand_int_range(random, 0, 20000) ? 0 : 300};
         if (!stack->len || choice < enter_share) {
             step.kind = EVENT_ENTER;
-            step.function = entered < functions ? entered++ : g_rand_int(random) % functions;
+            step.function = entered < functions
+                                ? entered++
+                                : (uint32_t)g_rand_int_range(random, 0, (int)functions);
             g_array_append_val(stack, step.function);
             step.depth = stack->len;
             g_array_append_val(steps, step);
