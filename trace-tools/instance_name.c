@@ -18,9 +18,10 @@ enum {
 /* A value is a GPtrArray of spellings: one, or any number for a pack. */
 typedef struct {
     GHashTable *named;    /* parameters of the name's template lists; NULL while unbound */
-    GPtrArray *unnamed;   /* for each `auto` in those lists */
+    GPtrArray *spare;     /* values whose names those lists lack, in the signature's order */
     GPtrArray *invented;  /* for each `auto` among the function's parameters */
     GHashTable *of_token; /* the value that each token of the name stands for */
+    bool is_from_gcc;
     int steps_left;
     GString *out;
 } Namer;
@@ -46,17 +47,16 @@ static void bind_value(Namer *namer, const char *parameter, GPtrArray *value)
 {
     if (g_str_has_prefix(parameter, "auto:") || g_str_has_suffix(parameter, ":auto"))
         g_ptr_array_add(namer->invented, value);
-    else if (g_str_equal(parameter, CXX_UNNAMED) || g_str_equal(parameter, "auto"))
-        g_ptr_array_add(namer->unnamed, value);
-    else if (g_hash_table_contains(namer->named, parameter))
+    else if (g_hash_table_contains(namer->named, parameter) && !g_str_equal(parameter, "auto"))
         g_hash_table_insert(namer->named, (char *)parameter, value);
     else
-        value_free(value); /* gcc also explains the typedefs that it has used */
+        g_ptr_array_add(namer->spare, value);
 }
 
 static void read_bindings(Namer *namer, CxxRange tail)
 {
-    const char *separator = cxx_is(tail.first, "with") ? ";" : ",";
+    namer->is_from_gcc = cxx_is(tail.first, "with");
+    const char *separator = namer->is_from_gcc ? ";" : ",";
     while (tail.first < tail.end) {
         const CxxToken *end = cxx_find(tail, separator);
         const CxxToken *equals = cxx_find((CxxRange){tail.first, end}, "=");
@@ -132,13 +132,65 @@ static void declare_parameters(Namer *namer, CxxRange name)
                 g_hash_table_insert(namer->named, list[i].text, NULL);
 }
 
+static bool has_word(CxxRange range, const char *word)
+{
+    for (const CxxToken *at = range.first; at < range.end; at++)
+        if (cxx_is(at, word))
+            return true;
+    return false;
+}
+
 static void match_scopes(Namer *namer, CxxRange name, CxxRange head)
 {
+    if (namer->is_from_gcc && !has_word(head, "lambda"))
+        return; /* it shows the parameters there, not the arguments */
     for (const CxxToken *list = name.first; list < name.end; list = cxx_next(list)) {
         const CxxToken *actual =
             opens_template_list(name, list) ? find_bracket_after(head, list[-1].text, "<") : NULL;
         if (actual)
             match(namer, cxx_inside(list), cxx_inside(actual));
+    }
+}
+
+/* The words of a list that are surely parameters, and have no value yet. */
+static GPtrArray *find_unbound(const Namer *namer, const CxxToken *list, const CxxToken *theirs)
+{
+    GPtrArray *unbound = g_ptr_array_new();
+    for (const CxxToken *at = list + 1; at < list + list->span; at = cxx_next(at))
+        if (cxx_is_word(at) && strchr("<,", at[-1].text[0]) && strchr(">,.", at[1].text[0]) &&
+            !g_hash_table_lookup(namer->named, at->text) &&
+            (cxx_is(at, "auto") || !theirs || !has_word(cxx_inside(theirs), at->text)))
+            g_ptr_array_add(unbound, (void *)at);
+    return unbound;
+}
+
+/*
+ * The compiler may use the names of another declaration, or none. Then only the order is left:
+ * gcc starts with the innermost template, and clang ends with it.
+ */
+static void bind_spare_values(Namer *namer, CxxRange name, CxxRange head)
+{
+    g_autoptr(GPtrArray) lists = g_ptr_array_new();
+    for (const CxxToken *list = name.first; list < name.end; list = cxx_next(list))
+        if (opens_template_list(name, list))
+            g_ptr_array_add(lists, (void *)list);
+
+    for (guint i = lists->len, used = 0; i-- > 0;) {
+        const CxxToken *list = lists->pdata[i];
+        g_autoptr(GPtrArray) unbound =
+            find_unbound(namer, list, find_bracket_after(head, list[-1].text, "<"));
+        if (used + unbound->len > namer->spare->len)
+            return;
+        guint first = namer->is_from_gcc ? used : namer->spare->len - used - unbound->len;
+        for (guint j = 0; j < unbound->len; j++) {
+            const CxxToken *word = unbound->pdata[j];
+            if (cxx_is(word, "auto"))
+                g_hash_table_insert(namer->of_token, (void *)word, namer->spare->pdata[first + j]);
+            else if (!g_hash_table_lookup(namer->named, word->text))
+                g_hash_table_insert(namer->named, word->text,
+                                    g_ptr_array_ref(namer->spare->pdata[first + j]));
+        }
+        used += unbound->len;
     }
 }
 
@@ -148,9 +200,9 @@ static void assign(Namer *namer, CxxRange range, const GPtrArray *autos)
     guint taken = 0;
     for (const CxxToken *at = range.first; at < range.end; at++) {
         bool is_member = at > range.first && cxx_is(at - 1, "::");
-        void *value = cxx_is(at, "auto") && taken < autos->len ? autos->pdata[taken++]
-                      : is_member                              ? NULL
-                                  : g_hash_table_lookup(namer->named, at->text);
+        void *value = is_member ? NULL : g_hash_table_lookup(namer->named, at->text);
+        if (autos && cxx_is(at, "auto") && taken < autos->len)
+            value = autos->pdata[taken++];
         if (value)
             g_hash_table_insert(namer->of_token, (void *)at, value);
     }
@@ -241,14 +293,6 @@ static bool is_unbound(const Namer *namer, const CxxToken *token)
            !g_hash_table_contains(namer->of_token, token);
 }
 
-static bool has_word(CxxRange range, const char *word)
-{
-    for (const CxxToken *at = range.first; at < range.end; at++)
-        if (cxx_is(at, word))
-            return true;
-    return false;
-}
-
 /* Whether the compiler has put a type in the place of a word that we have no value for. */
 static bool knows_better(const Namer *namer, CxxRange ours, CxxRange theirs)
 {
@@ -292,7 +336,7 @@ static void write_name(Namer *namer, CxxRange name, CxxRange head)
     const CxxToken *their_parameters = find_parameters(head);
     bool is_last_in_head =
         their_parameters && cxx_find((CxxRange){their_parameters, head.end}, "::") == head.end;
-    assign(namer, (CxxRange){name.first, parameters ? parameters : name.end}, namer->unnamed);
+    assign(namer, (CxxRange){name.first, parameters ? parameters : name.end}, NULL);
     if (parameters)
         assign(namer, cxx_inside(parameters), namer->invented);
 
@@ -318,10 +362,10 @@ char *instance_name(const char *name, const char *signature)
     g_autoptr(GArray) name_tokens = cxx_tokenize(name);
     g_autoptr(GArray) signature_tokens = cxx_tokenize(signature);
     g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, value_free);
-    g_autoptr(GPtrArray) unnamed = g_ptr_array_new_with_free_func(value_free);
+    g_autoptr(GPtrArray) spare = g_ptr_array_new_with_free_func(value_free);
     g_autoptr(GPtrArray) invented = g_ptr_array_new_with_free_func(value_free);
     g_autoptr(GHashTable) of_token = g_hash_table_new(NULL, NULL);
-    Namer namer = {named, unnamed, invented, of_token, MATCH_STEPS, g_string_new(NULL)};
+    Namer namer = {named, spare, invented, of_token, false, MATCH_STEPS, g_string_new(NULL)};
 
     CxxRange shape = cxx_whole(name_tokens), head = cxx_whole(signature_tokens);
     declare_parameters(&namer, shape);
@@ -332,6 +376,7 @@ char *instance_name(const char *name, const char *signature)
         }
     }
     match_scopes(&namer, shape, head);
+    bind_spare_values(&namer, shape, head);
     write_name(&namer, shape, head);
     return g_string_free(namer.out, false);
 }

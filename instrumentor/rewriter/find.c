@@ -125,6 +125,11 @@ static void visit_function(const Walk *walk, CXCursor cursor)
     if (body.first && !token_at(walk->text, body.first)->is_system) {
         Function *function = add_function(walk, cursor, body);
         function->traits |= traits;
+        /* The handlers of a constructor or destructor rethrow, which those of a plain try would
+         * not. */
+        if (token_is(walk->text, body.first - 1, "try") && last > body.last &&
+            !cursor_is_structor(cursor))
+            function->end_of_handlers = last;
         if (parse_omits_body(walk->parse, walk->text, body.first))
             function->traits |= TRAIT_REAL_CALL;
         walk_inside(walk, cursor, function);

@@ -37,8 +37,9 @@ typedef struct {
     char *signature;      /* with the return type; may be NULL */
     char *mangled_name;   /* may be NULL */
     guint name_token;
-    guint identity;  /* the name token of its first declaration */
-    TokenRange body; /* the braces; zeros if it is defaulted */
+    guint identity;        /* the name token of its first declaration */
+    TokenRange body;       /* the braces; zeros if it is defaulted */
+    guint end_of_handlers; /* of a function-try-block that can be put in braces; otherwise 0 */
     Traits traits;
     GArray *callees;  /* identities of the functions that an inline one calls */
     GArray *rejoins;  /* TokenRange of each call that returns twice */

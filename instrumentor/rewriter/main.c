@@ -5,6 +5,7 @@
 #include "rewriter/find.h"
 #include "rewriter/probes.h"
 #include "rewriter/recover.h"
+#include "rewriter/suitability.h"
 #include "rewriter/traits.h"
 
 #include <stdlib.h>
@@ -27,30 +28,6 @@ static bool save(const Request *request, const char *name, const char *text, GEr
 {
     g_autofree char *path = g_build_filename(request->workspace, name, NULL);
     return write_file(path, text, strlen(text), error);
-}
-
-static bool is_module_unit(const Text *text)
-{
-    if (!text->dialect->is_cxx || text->dialect->standard <= CXX_17)
-        return false;
-    for (guint i = 1; i < text->tokens->len; i = MAX(i, token_at(text, i)->partner) + 1)
-        if (token_is(text, i, "module") && token_kind(text, i + 1) == TOKEN_WORD &&
-            (token_is(text, i - 1, "export") ||
-             (strchr(";}", token_kind(text, i - 1)) && token_kind(text, i + 2) != '(')))
-            return true;
-    return false;
-}
-
-static bool check_text(const Text *text, GError **error)
-{
-    const GArray *markers = text->map->markers;
-    if (markers->len == 0 || g_array_index(markers, Marker, 0).start != 0)
-        return fail(error, "the preprocessor's output has no line markers");
-    if (strstr(text->bytes, ";static unsigned __instr_sites["))
-        return fail(error, "it has probes already");
-    if (is_module_unit(text))
-        return fail(error, "C++20 module units are not supported");
-    return true;
 }
 
 static bool report_fates(const Request *request, const Functions *functions, const Parse *parse,
@@ -82,7 +59,7 @@ static bool report_fates(const Request *request, const Functions *functions, con
 static bool rewrite_text(const Request *request, const Text *text, GError **error)
 {
     g_autoptr(Selection) selection = selection_load(request->options, error);
-    if (!selection || !check_text(text, error))
+    if (!selection || !suitability_check(text, error))
         return false;
     g_autoptr(Parse) parse = parse_new(text, request->workspace, request->flags, error);
     if (!parse)

@@ -1,9 +1,19 @@
 #include "rewriter/names.h"
 
+#include "rewriter/shape.h"
+
 typedef struct {
     const Text *text;
     GString *out;
+    guint last_token; /* of the parameter before */
 } List;
+
+typedef struct {
+    const Text *text;
+    const Function *outer;
+    guint name_token; /* of the declaration that is being named */
+    GString *out;
+} Naming;
 
 static void append_item(GString *list, const char *item)
 {
@@ -44,25 +54,32 @@ static bool has_token(const Text *text, CXCursor cursor, char kind)
 static enum CXChildVisitResult
 add_template_parameter(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, CXClientData data)
 {
-    const List *list = data;
+    List *list = data;
     enum CXCursorKind kind = clang_getCursorKind(cursor);
     if (kind != CXCursor_TemplateTypeParameter && kind != CXCursor_NonTypeTemplateParameter &&
         kind != CXCursor_TemplateTemplateParameter)
         return CXChildVisit_Continue;
+    /* The lists of the enclosing classes come after the function's own, though written before it.
+     */
+    guint token = token_of_cursor(list->text, cursor);
+    if (token < list->last_token)
+        return CXChildVisit_Break;
+    list->last_token = token;
+
     g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
     if (strchr(name, ':') || (!*name && has_token(list->text, cursor, '=')))
         return CXChildVisit_Continue;
     append_item(list->out, *name ? name : "auto");
-    if (token_kind(list->text, token_of_cursor(list->text, cursor) - 1) == '.')
+    if (token_kind(list->text, token - 1) == '.')
         g_string_append(list->out, "...");
     return CXChildVisit_Continue;
 }
 
-/* The arguments of a specialisation as they are written after its name, if they are. */
-static bool add_written_arguments(const Text *text, CXCursor cursor, GString *list)
+/* The arguments that are written after a name, if any are. */
+static bool add_written_arguments(const Text *text, guint name, GString *list)
 {
-    guint open = token_of_cursor(text, cursor) + 1;
-    if (token_kind(text, open) != '<' || token_is(text, open - 1, "operator"))
+    guint open = name + 1;
+    if (token_kind(text, open) != '<' || token_is(text, name, "operator"))
         return false;
     int depth = 0;
     for (guint i = open; token_kind(text, i) != TOKEN_END && token_kind(text, i) != ';'; i++) {
@@ -77,23 +94,44 @@ static bool add_written_arguments(const Text *text, CXCursor cursor, GString *li
     return false;
 }
 
-static void append_template_list(const Text *text, CXCursor cursor, GString *name)
+/* A definition such as "Box<Item>::put(Item)" may rename the parameters of its class. */
+static guint find_in_qualifier(const Naming *naming, CXCursor class)
 {
-    g_autoptr(GString) list = g_string_new(NULL);
-    enum CXCursorKind kind = clang_getCursorKind(cursor);
-    if (kind == CXCursor_ClassTemplate || kind == CXCursor_FunctionTemplate)
-        clang_visitChildren(cursor, add_template_parameter, &(List){text, list});
-    else if (!add_written_arguments(text, cursor, list) && cursor_is_function(cursor))
-        for (int i = 0; i < clang_Cursor_getNumTemplateArguments(cursor); i++)
-            if (clang_Cursor_getTemplateArgumentKind(cursor, i) == CXTemplateArgumentKind_Type)
-                append_parameter(list, clang_Cursor_getTemplateArgumentType(cursor, i));
-    append_bracketed(name, list);
+    const Text *text = naming->text;
+    g_autofree char *name = take_string(clang_getCursorSpelling(class));
+    for (guint at = naming->name_token; token_kind(text, at - 1) == TOKEN_SCOPE;) {
+        at = skip_template_arguments(text, at - 2);
+        if (token_is(text, at, name))
+            return at;
+    }
+    return 0;
 }
 
-static enum CXCursorKind underlying_kind(CXCursor cursor)
+static void append_template_list(const Naming *naming, CXCursor cursor)
 {
+    const Text *text = naming->text;
+    g_autoptr(GString) list = g_string_new(NULL);
     enum CXCursorKind kind = clang_getCursorKind(cursor);
-    return kind == CXCursor_FunctionTemplate ? clang_getTemplateCursorKind(cursor) : kind;
+    bool is_primary = kind == CXCursor_ClassTemplate || kind == CXCursor_FunctionTemplate;
+    guint written = cursor_is_class(cursor) ? find_in_qualifier(naming, cursor) : 0;
+    if (!written && !is_primary)
+        written = token_of_cursor(text, cursor);
+
+    if (!written || !add_written_arguments(text, written, list)) {
+        if (is_primary)
+            clang_visitChildren(cursor, add_template_parameter, &(List){text, list, 0});
+        for (int i = 0;
+             cursor_is_function(cursor) && i < clang_Cursor_getNumTemplateArguments(cursor); i++)
+            if (clang_Cursor_getTemplateArgumentKind(cursor, i) == CXTemplateArgumentKind_Type)
+                append_parameter(list, clang_Cursor_getTemplateArgumentType(cursor, i));
+    }
+    append_bracketed(naming->out, list);
+}
+
+static bool is_conversion(CXCursor cursor)
+{
+    return clang_getCursorKind(cursor) == CXCursor_ConversionFunction ||
+           clang_getTemplateCursorKind(cursor) == CXCursor_ConversionFunction;
 }
 
 static char *result_type(CXCursor function)
@@ -101,17 +139,18 @@ static char *result_type(CXCursor function)
     return take_string(clang_getTypeSpelling(clang_getResultType(clang_getCursorType(function))));
 }
 
-static void append_own_name(const Text *text, CXCursor cursor, GString *name)
+static void append_own_name(const Naming *naming, CXCursor cursor)
 {
-    enum CXCursorKind kind = underlying_kind(cursor);
+    GString *name = naming->out;
+    enum CXCursorKind kind = clang_getCursorKind(cursor);
     bool is_plain_class = cursor_is_class(cursor) && kind != CXCursor_ClassTemplate &&
                           kind != CXCursor_ClassTemplatePartialSpecialization;
     g_autofree char *own = take_string(is_plain_class ? clang_getCursorDisplayName(cursor)
                                                       : clang_getCursorSpelling(cursor));
-    if (kind == CXCursor_Constructor || kind == CXCursor_Destructor)
+    if (cursor_is_structor(cursor))
         own[strcspn(own, "<")] = '\0';
 
-    if (kind == CXCursor_ConversionFunction) {
+    if (is_conversion(cursor)) {
         g_autofree char *type = result_type(cursor);
         g_string_append_printf(name, "operator %s", type);
     } else if (kind == CXCursor_Namespace && !*own) {
@@ -121,32 +160,32 @@ static void append_own_name(const Text *text, CXCursor cursor, GString *name)
     } else {
         g_string_append(name, own);
         if (!is_plain_class && (cursor_is_class(cursor) || cursor_is_function(cursor)))
-            append_template_list(text, cursor, name);
+            append_template_list(naming, cursor);
     }
 }
 
-static void append_scope(const Text *text, CXCursor scope, const Function *outer, GString *name)
+static void append_scope(const Naming *naming, CXCursor scope)
 {
     if (!clang_isDeclaration(clang_getCursorKind(scope)))
         return;
-    if (cursor_is_function(scope) && outer) {
-        g_string_append_printf(name, "%s::", outer->qualified_name);
+    if (cursor_is_function(scope) && naming->outer) {
+        g_string_append_printf(naming->out, "%s::", naming->outer->qualified_name);
         return;
     }
-    append_scope(text, clang_getCursorSemanticParent(scope), outer, name);
+    append_scope(naming, clang_getCursorSemanticParent(scope));
     if (cursor_is_class(scope) || cursor_is_function(scope) ||
         clang_getCursorKind(scope) == CXCursor_Namespace) {
-        append_own_name(text, scope, name);
-        g_string_append(name, "::");
+        append_own_name(naming, scope);
+        g_string_append(naming->out, "::");
     }
 }
 
 char *names_qualify(const Text *text, CXCursor declaration, const Function *outer)
 {
-    GString *name = g_string_new(NULL);
-    append_scope(text, clang_getCursorSemanticParent(declaration), outer, name);
-    append_own_name(text, declaration, name);
-    return g_string_free(name, false);
+    Naming naming = {text, outer, token_of_cursor(text, declaration), g_string_new(NULL)};
+    append_scope(&naming, clang_getCursorSemanticParent(declaration));
+    append_own_name(&naming, declaration);
+    return g_string_free(naming.out, false);
 }
 
 static char *parameters_and_qualifiers(CXCursor cursor, bool is_c)
@@ -188,8 +227,7 @@ void names_fill(const Text *text, CXCursor cursor, const Function *outer, Functi
     bool is_bare = is_c || g_str_equal(function->qualified_name, "main");
     function->name = g_strconcat(function->qualified_name, is_bare ? "" : parameters, NULL);
 
-    enum CXCursorKind kind = underlying_kind(cursor);
-    bool has_result = kind == CXCursor_FunctionDecl || kind == CXCursor_CXXMethod;
+    bool has_result = !cursor_is_structor(cursor) && !is_conversion(cursor);
     g_autofree char *result = has_result ? result_type(cursor) : g_strdup("");
     function->signature = g_strconcat(result, has_result ? " " : "", function->qualified_name,
                                       parameters, is_c ? " C" : "", NULL);

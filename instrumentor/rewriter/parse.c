@@ -180,3 +180,10 @@ bool cursor_is_class(CXCursor cursor)
            kind == CXCursor_UnionDecl || kind == CXCursor_ClassTemplate ||
            kind == CXCursor_ClassTemplatePartialSpecialization;
 }
+
+bool cursor_is_structor(CXCursor cursor)
+{
+    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    return kind == CXCursor_Constructor || kind == CXCursor_Destructor ||
+           clang_getTemplateCursorKind(cursor) == CXCursor_Constructor;
+}

@@ -37,5 +37,7 @@ guint identity_of_cursor(const Text *text, CXCursor cursor);
 
 bool cursor_is_function(CXCursor cursor);
 bool cursor_is_class(CXCursor cursor);
+/* A constructor or a destructor. */
+bool cursor_is_structor(CXCursor cursor);
 
 #endif

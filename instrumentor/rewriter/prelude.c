@@ -59,17 +59,15 @@ static void define_cleanup(const Dialect *dialect, ProbeStyle style, const char 
 
 static void define_cleanups(const Dialect *dialect, ProbeStyle style, GString *out)
 {
-    const char *forced =
-        dialect->is_clang ? "__always_inline__, __nodebug__" : "__always_inline__, __artificial__";
-    /* In a section of its own, code on line 0 gets no line at all. */
-    const char *unseen = dialect->is_clang
-                             ? "__nodebug__"
-                             : "__no_profile_instrument_function__, __section__(\".text.instr\")";
-    define_cleanup(dialect, style, "__instr_leave", style.inlines_cleanup ? forced : unseen, out);
-    /* gcc refuses to force a function into one that has fewer processor features. */
-    if (!dialect->is_clang)
-        define_cleanup(dialect, style, "__instr_leave_unforced",
-                       style.inlines_cleanup ? "__artificial__" : unseen, out);
+    const char *quiet = dialect->is_clang ? "__nodebug__" : "__artificial__";
+    /* gcc has no nodebug, but gives no line at all to code on line 0 in a section of its own. */
+    if (!dialect->is_clang && !style.inlines_cleanup)
+        quiet = "__no_profile_instrument_function__, __section__(\".text.instr\")";
+    g_autofree char *usual =
+        g_strconcat(quiet, style.inlines_cleanup ? ", __always_inline__" : "", NULL);
+    define_cleanup(dialect, style, "__instr_leave", usual, out);
+    /* A function cannot be forced into one that has fewer processor features. */
+    define_cleanup(dialect, style, "__instr_leave_unforced", quiet, out);
 }
 
 /* The compiler takes the unit's name from the first marker, and gcc its folder from the second. */

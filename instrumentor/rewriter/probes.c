@@ -49,10 +49,10 @@ static char *where_literal(const Plan *plan, const Function *function)
 static void append_guard(Plan *plan, const Function *function, GString *out)
 {
     const Dialect *dialect = plan->text->dialect;
-    bool is_instance = function->traits & TRAIT_TEMPLATED;
+    bool is_instance = (function->traits & TRAIT_TEMPLATED) && dialect->standard >= CXX_11;
     bool may_be_constant = dialect_allows_constexpr_probe(dialect) &&
                            (function->traits & (TRAIT_CONSTEXPR | TRAIT_LAMBDA));
-    bool may_force_inline = dialect->is_clang || !(function->traits & TRAIT_OWN_TARGET);
+    bool may_force_inline = !(function->traits & TRAIT_OWN_TARGET);
     g_autofree char *where = where_literal(plan, function);
     /* A local type is a new type in each instantiation, and so brings a site of its own. */
     g_autofree char *site = is_instance ? g_strdup("::__instr_instance<__instr_tag>::__site")
@@ -107,10 +107,10 @@ static guint last_leading_token(const Text *text, guint brace)
 }
 
 /* The code gets a line of its own, and what follows keeps its line and column. */
-static void insert_first_in_block(const Plan *plan, guint brace, const char *code)
+static void insert_after(const Plan *plan, guint after, const char *code)
 {
     const Text *text = plan->text;
-    guint after = last_leading_token(text, brace), offset = token_end(text, after);
+    guint offset = token_end(text, after);
     guint line = text_place(text, after).line, column = 0;
     while (column < WIDEST_KEPT_COLUMN && column < offset &&
            text->bytes[offset - column - 1] != '\n')
@@ -118,6 +118,22 @@ static void insert_first_in_block(const Plan *plan, guint brace, const char *cod
     edits_insert(plan->edits, offset, "\n# %u\n%s\n# %u\n%*s",
                  plan->style.hides_probe_line ? 0 : line, code, line,
                  text->bytes[offset] == '\n' ? 0 : (int)column, "");
+}
+
+static void insert_first_in_block(const Plan *plan, guint brace, const char *code)
+{
+    insert_after(plan, last_leading_token(plan->text, brace), code);
+}
+
+/* A function-try-block gets braces around it, so that its handlers are inside the call too. */
+static void insert_first_in_function(const Plan *plan, const Function *function, const char *code)
+{
+    if (!function->end_of_handlers) {
+        insert_first_in_block(plan, function->body.first, code);
+        return;
+    }
+    edits_insert(plan->edits, token_at(plan->text, function->body.first - 1)->start, "{%s", code);
+    edits_insert(plan->edits, token_end(plan->text, function->end_of_handlers), "}");
 }
 
 static void plan_function(Plan *plan, const Function *function)
@@ -128,7 +144,7 @@ static void plan_function(Plan *plan, const Function *function)
     for (guint i = 0; i < function->rejoins->len && !(function->traits & TRAIT_OPENMP); i++)
         g_string_append_printf(declarations, PLACE_VARIABLE, i);
     if (declarations->len)
-        insert_first_in_block(plan, function->body.first, declarations->str);
+        insert_first_in_function(plan, function, declarations->str);
 
     /* An exception may have passed C frames that have no clean-ups. */
     g_autofree char *repair = g_strdup_printf("%sback_at(__instr_guard);", plan->style.call);

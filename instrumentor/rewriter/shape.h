@@ -15,4 +15,7 @@ typedef struct {
 
 Shape shape_of_block(const Text *text, guint brace);
 
+/* Steps back over "<ARGUMENTS>", if that is what ends at this token. */
+guint skip_template_arguments(const Text *text, guint end);
+
 #endif

@@ -200,6 +200,14 @@ bool token_is_pragma(const Text *text, guint index, const char *const *openings)
     return false;
 }
 
+guint text_find_pragma(const Text *text, const char *const *openings)
+{
+    for (guint i = 1; i < text->tokens->len; i++)
+        if (!token_at(text, i)->is_system && token_is_pragma(text, i, openings))
+            return i;
+    return 0;
+}
+
 char *text_spell(const Text *text, guint first, guint last)
 {
     GString *out = g_string_new(NULL);

@@ -72,6 +72,9 @@ bool token_is_any(const Text *text, guint index, const char *const *spellings);
 /* Whether it is a #pragma that starts with one of these, such as "clang fp". */
 bool token_is_pragma(const Text *text, guint index, const char *const *openings);
 
+/* The first such pragma outside system headers, or 0. */
+guint text_find_pragma(const Text *text, const char *const *openings);
+
 /* The tokens from `first` to `last`, with one space wherever the text has any. */
 char *text_spell(const Text *text, guint first, guint last);
 

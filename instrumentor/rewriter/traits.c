@@ -192,7 +192,8 @@ static void read_body(const Functions *functions, Function *function)
 {
     static const char *const openmp[] = {"omp", "acc", NULL};
     const Text *text = functions->text;
-    for (guint i = function->body.first + 1; i < function->body.last; i++) {
+    guint last = MAX(function->body.last, function->end_of_handlers);
+    for (guint i = function->body.first + 1; i < last; i++) {
         function->traits |= read_attributes(text, i) & TRAIT_MUSTTAIL;
         if (token_kind(text, i) == TOKEN_WORD)
             read_word_in_body(functions, i, function);
@@ -228,19 +229,14 @@ static char *join_string_literals(const Text *text, guint index)
 
 void traits_complete(Functions *functions)
 {
-    static const char *const target_pragmas[] = {"GCC target", NULL};
+    static const char *const target_pragmas[] = {"GCC target", "clang attribute", NULL};
     const Text *text = functions->text;
     g_autoptr(GPtrArray) resolvers = words_new();
-    guint first_target_pragma = G_MAXUINT;
-    for (guint i = 1; i < text->tokens->len; i++) {
-        if (token_at(text, i)->is_system)
-            continue;
+    guint target_pragma = text_find_pragma(text, target_pragmas);
+    for (guint i = 1; i < text->tokens->len; i++)
         if ((token_is(text, i, "ifunc") || token_is(text, i, "__ifunc__")) &&
             token_kind(text, i + 1) == '(')
             g_ptr_array_add(resolvers, join_string_literals(text, i + 2));
-        else if (token_is_pragma(text, i, target_pragmas))
-            first_target_pragma = MIN(first_target_pragma, i);
-    }
 
     for (guint i = 0; i < functions->all->len; i++) {
         Function *function = functions->all->pdata[i];
@@ -248,7 +244,7 @@ void traits_complete(Functions *functions)
         function->traits |= GPOINTER_TO_UINT(g_hash_table_lookup(
                                 functions->declared_traits, GUINT_TO_POINTER(function->identity))) &
                             ~TRAIT_INLINE;
-        if (function->body.first > first_target_pragma)
+        if (target_pragma && function->body.first > target_pragma)
             function->traits |= TRAIT_OWN_TARGET;
         if (is_resolver(resolvers, function))
             function->traits |= TRAIT_RESOLVER;

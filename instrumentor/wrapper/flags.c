@@ -33,6 +33,8 @@ static const FlagRule flag_rules[] = {
     {"-cc1", VALUE_NONE, ROLE_NO_OBJECT, NULL},
     {"-cc1as", VALUE_NONE, ROLE_NO_OBJECT, NULL},
     {"-fmodule-only", VALUE_NONE, ROLE_NO_OBJECT, NULL},
+    {"-show", VALUE_JOINED, ROLE_NO_OBJECT, NULL},
+    {"--showme", VALUE_JOINED, ROLE_NO_OBJECT, NULL},
     {"--help", VALUE_JOINED, ROLE_NO_OBJECT, NULL},
     {"-print-", VALUE_JOINED, ROLE_NO_OBJECT, NULL},
     {"--print-", VALUE_JOINED, ROLE_NO_OBJECT, NULL},

@@ -111,9 +111,19 @@ Invocation step_preprocess(const Command *command, const Unit *unit, bool write_
         roles |= ROLE_PRECOMPILED;
     Invocation step =
         start_with_flags(command, write_dependencies ? roles | ROLE_DEPENDENCY : roles);
+    if (unit->header_folder)
+        words_add(step.argv, "-iquote", unit->header_folder, NULL);
     if (write_dependencies)
         name_dependencies(command, unit, step.argv);
     words_add(step.argv, "-w", "-E", NULL);
+    add_file(step.argv, unit->input->value, unit->input->language);
+    return step;
+}
+
+Invocation step_list_headers(const Command *command, const Unit *unit)
+{
+    Invocation step = start_with_flags(command, ROLE_COMMON | ROLE_PREPROCESSOR | ROLE_SYSTEM_PATH);
+    words_add(step.argv, "-w", "-M", "-fpch-preprocess", "-fpch-deps", NULL);
     add_file(step.argv, unit->input->value, unit->input->language);
     return step;
 }
@@ -191,6 +201,14 @@ Invocation step_plain(const Command *command, Runtime runtime)
     return rebuild(command, ROLE_ANY, NULL, runtime);
 }
 
+/* Unoptimised, the guard's address makes "strong" protect every function, which takes a libc. */
+static bool would_gain_stack_protector(const Command *command, const Dialect *dialect)
+{
+    return dialect_defines(dialect, "__SSP_STRONG__") &&
+           !dialect_defines(dialect, "__OPTIMIZE__") &&
+           (command_find(command, "-ffreestanding") || command_find(command, "-nostdlib"));
+}
+
 Invocation step_produce(const Command *command, const GPtrArray *units, Runtime runtime,
                         bool is_diagnosed)
 {
@@ -208,6 +226,8 @@ Invocation step_produce(const Command *command, const GPtrArray *units, Runtime 
         roles &= ~(ROLE_DEPENDENCY | ROLE_REPORT);
 
     Invocation step = rebuild(command, roles, units, runtime);
+    if (a_rewritten && would_gain_stack_protector(command, a_rewritten->dialect))
+        words_add(step.argv, "-fstack-protector", NULL);
     if (a_rewritten || is_diagnosed || command->options->no_warnings)
         silence_warnings(a_rewritten ? a_rewritten : units->pdata[0], is_diagnosed, step.argv);
     return step;

@@ -18,6 +18,9 @@ Invocation step_diagnose(const Command *command, const Unit *unit);
 /* Prints the preprocessed source. */
 Invocation step_preprocess(const Command *command, const Unit *unit, bool write_dependencies);
 
+/* Has gcc print every header, also those that its precompiled header was made from. */
+Invocation step_list_headers(const Command *command, const Unit *unit);
+
 Invocation step_rewrite(const Command *command, const Unit *unit);
 
 /* Compiles the rewritten text only to learn whether it can be. */

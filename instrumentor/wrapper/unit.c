@@ -1,6 +1,7 @@
 #include "wrapper/unit.h"
 
 #include "common/workspace.h"
+#include "wrapper/response_file.h"
 #include "wrapper/steps.h"
 #include "wrapper/target.h"
 
@@ -22,6 +23,7 @@ void unit_free(Unit *unit)
 {
     g_free(unit->folder);
     g_clear_pointer(&unit->dialect, dialect_free);
+    g_free(unit->header_folder);
     g_free(unit->rewritten);
     g_free(unit->failure);
     g_free(unit);
@@ -43,7 +45,9 @@ static char *first_error(const char *log)
     g_autofree char *text = NULL;
     if (!log || !g_file_get_contents(log, &text, NULL, NULL) || !*g_strstrip(text))
         return NULL;
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_autoptr(GRegex) colour = g_regex_new("\033\\[[0-9;]*[mK]", G_REGEX_RAW, 0, NULL);
+    g_autofree char *plain = g_regex_replace_literal(colour, text, -1, 0, "", 0, NULL);
+    g_auto(GStrv) lines = g_strsplit(plain, "\n", -1);
     for (char **line = lines; *line; line++)
         if (strstr(*line, "error") || strstr(*line, "undefined"))
             return g_strdup(*line);
@@ -137,6 +141,35 @@ static bool copy_preprocessed(const Unit *unit, const char *target)
     return write_file(target, text->str, text->len, NULL);
 }
 
+/* Meson puts only "all.h.gch" on the search path, and -E needs the "all.h" it was made from. */
+static bool find_precompiled_source(Unit *unit, const Command *command)
+{
+    g_autofree char *rule = unit_path(unit, "headers");
+    g_auto(Invocation) list = step_list_headers(command, unit);
+    if (unit->dialect->is_clang ||
+        process_run(&list, (Streams){unit->standard_input, rule, "/dev/null"}) != 0)
+        return false;
+
+    /* A make rule protects spaces as a response file does. Its first header is the one. */
+    g_autofree char *reference = g_strconcat("@", rule, NULL);
+    g_autoptr(GPtrArray) words = words_new();
+    response_file_expand(words, reference);
+    for (guint i = 1; i < words->len && !unit->header_folder; i++) {
+        const char *path = words->pdata[i];
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+            !g_str_has_suffix(path, "/stdc-predef.h") && input_kind(path, NULL) != INPUT_SOURCE)
+            unit->header_folder = g_path_get_dirname(path);
+    }
+    return unit->header_folder;
+}
+
+static bool run_preprocessor(const Unit *unit, const Command *command, bool write_dependencies,
+                             const char *text, const char *log)
+{
+    g_auto(Invocation) preprocess = step_preprocess(command, unit, write_dependencies);
+    return process_run(&preprocess, (Streams){unit->standard_input, text, log}) == 0;
+}
+
 void unit_preprocess(Unit *unit, const Command *command, bool write_dependencies)
 {
     g_autofree char *text = unit_path(unit, WORKSPACE_PREPROCESSED);
@@ -146,8 +179,9 @@ void unit_preprocess(Unit *unit, const Command *command, bool write_dependencies
             unit_give_up(unit, "it cannot be copied", NULL);
         return;
     }
-    g_auto(Invocation) preprocess = step_preprocess(command, unit, write_dependencies);
-    if (process_run(&preprocess, (Streams){unit->standard_input, text, log}) != 0)
+    if (!run_preprocessor(unit, command, write_dependencies, text, log) &&
+        !(find_precompiled_source(unit, command) &&
+          run_preprocessor(unit, command, write_dependencies, text, log)))
         unit_give_up(unit, "preprocessing it alone fails", log);
 }
 

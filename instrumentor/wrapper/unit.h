@@ -10,6 +10,7 @@ typedef struct {
     const char *standard_input; /* the saved copy, if the command reads it */
     char *folder;               /* its workspace */
     Dialect *dialect;           /* NULL if there is nothing to rewrite */
+    char *header_folder;        /* of a header that the command finds only in precompiled form */
     char *rewritten;            /* the path of the instrumented text, while there is a usable one */
     char *failure;              /* why it is compiled as it is */
 } Unit;

@@ -60,6 +60,14 @@ static const struct {
      "f(char)::(lambda at a.cpp:2)(char)"},
     {"run<F>(F)", NULL, "void run(F) [F = (lambda at ../src/a.h:3:5)]",
      "run<(lambda at a.h:3:5)>((lambda at a.h:3:5))"},
+    {"B<X>::m<V>(V, X)", "void B<T>::m(V, X) [with U = char; S = int]",
+     "void B<int>::m(V, X) [S = int, U = char]", "B<int>::m<char>(char, int)"},
+    {"g<D>(size_t)",
+     "void g(size_t) [with <template-parameter-1-1> = int; size_t = long unsigned int]",
+     "void g(size_t) [A = int]", "g<int>(size_t)"},
+    {"P<T, int>::f(size_t)",
+     "void P<T, int>::f(size_t) [with T = char; size_t = long unsigned int]",
+     "void P<char, int>::f(size_t) [A = char, B = int]", "P<char, int>::f(size_t)"},
     {"f<T>(T)", "", "[", "f<T>(T)"},
 };
 
