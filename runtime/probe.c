@@ -11,9 +11,12 @@
 static inline bool commit_by_counter(struct cursor *cursor, uint64_t state, uint32_t code,
                                      int64_t depth_change)
 {
+    /* Tested first, to spare the other clock a reading of the counter. */
+    uint64_t span = cursor->counter_span;
+    if (unlikely(!span))
+        return false;
     uint64_t elapsed = clock_counter() - cursor->epoch_ticks;
-    return likely(elapsed < cursor->counter_span) &&
-           cursor_commit(cursor, state, elapsed, code, depth_change);
+    return likely(elapsed < span) && cursor_commit(cursor, state, elapsed, code, depth_change);
 }
 
 /* The same without a section, for either clock. */

@@ -22,72 +22,102 @@ static char *format_seconds(char *to, uint64_t ns)
     return format_padded(to, ns % 1000000000, 9);
 }
 
-struct description {
-    struct cell event, name, param;
+enum column_number {
+    TIME,
+    NODE,
+    THREAD,
+    EVENT,
+    NAME,
+    PARAM,
+    COLUMNS
 };
 
-static struct description describe_end(const struct node *node)
+static const char *const words[] = {
+    [EVENT_ENTER] = "enter",     [EVENT_EXIT] = "exit",     [EVENT_UNWIND] = "unwind",
+    [EVENT_SUSPEND] = "suspend", [EVENT_RESUME] = "resume", [EVENT_FLUSH] = "flush",
+    [EVENT_SETUP] = "setup"};
+
+struct dump {
+    const Trace *trace;
+    struct table table;
+    struct cell words[G_N_ELEMENTS(words)];
+    struct cell no_param;
+    struct cell *names; /* for each function, once it has been seen */
+};
+
+static void describe_node_event(const struct entry *entry, struct cell *cells)
 {
-    struct cell code = NUMBER(node->status.end_code);
-    if (node->status.end == INSTR_END_SIGNAL)
-        return (struct description){TEXT("signal"), TEXT(signal_name(node->status.end_code)), code};
-    return (struct description){TEXT("close"), TEXT(node_end_word(node)), code};
+    const struct node *node = entry->node;
+    if (entry->event.kind == EVENT_NODE_START) {
+        cells[EVENT] = TEXT("start");
+        cells[NAME] = TEXT(node->program);
+        cells[PARAM] = NUMBER(node->head.pid);
+    } else if (entry->event.kind == EVENT_NODE_WALL_CLOCK) {
+        cells[EVENT] = TEXT("wall_clock");
+        cells[NAME] = TEXT("");
+        cells[PARAM] = NUMBER(node->head.wall_ns);
+    } else {
+        bool killed = node->status.end == INSTR_END_SIGNAL;
+        cells[EVENT] = TEXT(killed ? "signal" : "close");
+        cells[NAME] = TEXT(killed ? signal_name(node->status.end_code) : node_end_word(node));
+        cells[PARAM] = NUMBER(node->status.end_code);
+    }
 }
 
-static struct description describe(const Trace *trace, const struct entry *entry)
+static void write_entry(struct dump *dump, const struct entry *entry)
 {
-    static const char *const words[] = {
-        [EVENT_ENTER] = "enter",     [EVENT_EXIT] = "exit",     [EVENT_UNWIND] = "unwind",
-        [EVENT_SUSPEND] = "suspend", [EVENT_RESUME] = "resume", [EVENT_FLUSH] = "flush",
-        [EVENT_SETUP] = "setup"};
     const struct event *event = &entry->event;
-    const struct node *node = entry->node;
-    switch (event->kind) {
-    case EVENT_NODE_START:
-        return (struct description){TEXT("start"), TEXT(node->program), NUMBER(node->head.pid)};
-    case EVENT_NODE_WALL_CLOCK:
-        return (struct description){TEXT("wall_clock"), TEXT(""), NUMBER(node->head.wall_ns)};
-    case EVENT_NODE_END:
-        return describe_end(node);
-    case EVENT_FLUSH:
-    case EVENT_SETUP:
-        return (struct description){TEXT(words[event->kind]), TEXT(""), NUMBER(event->duration_ns)};
-    default:
-        return (struct description){TEXT(words[event->kind]),
-                                    TEXT(trace_function(trace, event->function)->name), TEXT("")};
+    char duration[FORMATTED_SIZE];
+    struct cell cells[COLUMNS];
+    cells[TIME] = NUMBER(event->time_ns);
+    cells[NODE] = NUMBER(entry->node->head.number);
+    cells[THREAD] = NUMBER(entry->thread);
+    if (event->kind >= EVENT_NODE_START) {
+        describe_node_event(entry, cells);
+    } else if (event_is_tracer_work(event)) {
+        cells[EVENT] = dump->words[event->kind];
+        cells[NAME] = TEXT("");
+        cells[PARAM] = chosen_format == TABLE_TEXT
+                           ? TEXT(format_terminated(duration, format_duration, event->duration_ns))
+                           : NUMBER(event->duration_ns);
+    } else {
+        struct cell *name = &dump->names[event->function];
+        if (!name->spelled)
+            *name =
+                table_spell(&dump->table, NAME, trace_function(dump->trace, event->function)->name);
+        cells[EVENT] = dump->words[event->kind];
+        cells[NAME] = *name;
+        cells[PARAM] = dump->no_param;
     }
+    table_row(&dump->table, cells);
 }
 
 static bool write_dump(Trace *trace, Output *output, GError **error)
 {
     (void)error;
-    bool for_people = chosen_format == TABLE_TEXT;
-    const struct column columns[] = {
-        {for_people ? "seconds" : "time_ns", format_seconds, 13},
+    const struct column columns[COLUMNS] = {
+        {chosen_format == TABLE_TEXT ? "seconds" : "time_ns", format_seconds, 13},
         {"node", format_decimal, 4},
         {"thread", format_decimal, 6},
         {"event", NULL, 10},
         {"name", NULL, 24},
         {"param", format_decimal, 0},
     };
+    g_autofree struct cell *names = g_new0(struct cell, trace->functions->len);
+    struct dump dump = {.trace = trace,
+                        .table = table_begin(output, chosen_format, columns, COLUMNS),
+                        .names = names};
+    dump.no_param = table_spell(&dump.table, PARAM, "");
+    for (size_t kind = 0; kind < G_N_ELEMENTS(words); kind++)
+        if (words[kind])
+            dump.words[kind] = table_spell(&dump.table, EVENT, words[kind]);
+
     g_autoptr(Chronicle) chronicle = chosen_last == UINT64_MAX
                                          ? chronicle_new(trace, 0)
                                          : chronicle_new_last(trace, chosen_last);
-    struct table table = table_begin(output, chosen_format, columns, G_N_ELEMENTS(columns));
-    for (struct entry entry; !output->failure && chronicle_next(chronicle, &entry);) {
-        struct description what = describe(trace, &entry);
-        char duration[FORMATTED_SIZE];
-        if (for_people && (entry.event.kind == EVENT_FLUSH || entry.event.kind == EVENT_SETUP))
-            what.param.text = format_terminated(duration, format_duration, what.param.number);
-        const struct cell cells[] = {NUMBER(entry.event.time_ns),
-                                     NUMBER(entry.node->head.number),
-                                     NUMBER(entry.thread),
-                                     what.event,
-                                     what.name,
-                                     what.param};
-        table_row(&table, cells);
-    }
-    table_end(&table);
+    for (struct entry entry; !output->failure && chronicle_next(chronicle, &entry);)
+        write_entry(&dump, &entry);
+    table_end(&dump.table);
     return true;
 }
 

@@ -58,6 +58,7 @@ static void write_for_people(Output *output, const struct ranked *rows, size_t c
         cost_cells(cells, row->cost, totals);
         table_row(&table, cells);
     }
+    table_end(&table);
 }
 
 static bool write_report(Trace *trace, Output *output, GError **error)

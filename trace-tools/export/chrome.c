@@ -9,22 +9,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Short texts are copied at this fixed size, which takes a few instructions and no call. */
-enum {
-    SHORT_TEXT = 64
-};
-
-struct piece {
-    size_t length;
-    char *text; /* with room for SHORT_TEXT */
-};
-
 struct writer {
     Output *output;
-    struct piece *names; /* for each function, from the comma after the time */
+    GPtrArray *names; /* a piece for each function, from the comma after the time */
     bool has_events;
     /* An event's text up to the time's last six digits, which changes once a millisecond. */
-    char opening[2 * SHORT_TEXT];
+    char opening[80];
     size_t opening_length;
     size_t track_length;
     uint64_t opening_ms;
@@ -34,12 +24,11 @@ struct writer {
 
 static void write_metadata(struct writer *writer, const char *kind, const struct track *track)
 {
+    g_autoptr(GString) name = append_json_string(g_string_new(NULL), track->name);
     output_printf(writer->output,
                   "%s{\"ph\":\"M\",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32
-                  ",\"name\":\"%s\",\"args\":{\"name\":",
-                  writer->has_events ? ",\n" : "", track->pid, track->tid, kind);
-    output_json_string(writer->output, track->name);
-    output_text(writer->output, "}}");
+                  ",\"name\":\"%s\",\"args\":{\"name\":%s}}",
+                  writer->has_events ? ",\n" : "", track->pid, track->tid, kind, name->str);
     writer->has_events = true;
 }
 
@@ -70,7 +59,7 @@ static inline char *write_opening(struct writer *writer, char phase, uint64_t ti
         writer->opening_length = (size_t)(end - writer->opening);
     }
     char *to = output_reserve(writer->output);
-    memcpy(to, writer->opening, SHORT_TEXT + SHORT_TEXT / 4);
+    memcpy(to, writer->opening, sizeof writer->opening);
     to[strlen(PHASE_PREFIX)] = phase;
     to += writer->opening_length;
     uint32_t rest_ns = (uint32_t)(time_ns % 1000000);
@@ -99,12 +88,8 @@ static void write_events(void *context, const struct event *events, size_t count
                 write_flush(writer, event);
             continue;
         }
-        const struct piece *name = &writer->names[event->function];
-        char *to = write_opening(writer, "EB"[event_opens(event)], event -> time_ns);
-        memcpy(to, name->text, SHORT_TEXT);
-        output->next = to + MIN(name->length, SHORT_TEXT);
-        if (G_UNLIKELY(name->length > SHORT_TEXT))
-            output_bytes(output, name->text + SHORT_TEXT, name->length - SHORT_TEXT);
+        output->next = write_opening(writer, "EB"[event_opens(event)], event -> time_ns);
+        output_piece(output, writer->names->pdata[event->function]);
         if (G_UNLIKELY(event->kind > EVENT_ENTER) && closing_flag(event))
             output_printf(output, ",\"args\":{\"%s\":true}", closing_flag(event));
         output_char(output, '}');
@@ -115,17 +100,13 @@ void export_chrome(Trace *trace, Output *output)
 {
     static const struct timeline_writer steps = {begin_process, begin_thread, write_events};
 
-    g_autofree struct piece *names = g_new(struct piece, trace->functions->len);
-    for (guint i = 0; i < trace->functions->len; i++) {
-        g_autofree char *quoted = json_quote(trace_function(trace, i)->name);
-        char *text = g_strconcat(",\"name\":", quoted, NULL);
-        size_t length = strlen(text);
-        names[i] = (struct piece){length, g_realloc(text, MAX(length, SHORT_TEXT))};
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH (struct function, function, trace->functions) {
+        g_autoptr(GString) text = append_json_string(g_string_new(",\"name\":"), function->name);
+        g_ptr_array_add(names, piece_new(text->str));
     }
     struct writer writer = {.output = output, .names = names};
     output_text(output, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
     timeline_write(trace, output, &steps, &writer);
     output_text(output, "\n]}\n");
-    for (guint i = 0; i < trace->functions->len; i++)
-        g_free(names[i].text);
 }

@@ -19,10 +19,15 @@ char *format_padded(char *to, uint64_t number, unsigned digits)
 
 char *format_decimal(char *to, uint64_t number)
 {
-    unsigned digits = 1;
-    for (uint64_t bound = 10; digits < 20 && number >= bound; bound *= 10)
-        digits++;
-    return format_padded(to, number, digits);
+    if (number < 10) {
+        *to = (char)('0' + number);
+        return to + 1;
+    }
+    if (number < 1000)
+        return format_padded(to, number, 2 + (number >= 100));
+    if (number < 1000000)
+        return format_padded(format_decimal(to, number / 1000), number % 1000, 3);
+    return format_padded(format_decimal(to, number / 1000000), number % 1000000, 6);
 }
 
 char *format_count(char *to, uint64_t count)
@@ -94,43 +99,37 @@ const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-char *json_quote(const char *text)
-{
-    GString *quoted = g_string_new(text);
-    g_string_replace(quoted, "\\", "\\\\", 0);
-    g_string_replace(quoted, "\"", "\\\"", 0);
-    return g_string_free(g_string_append_c(g_string_prepend_c(quoted, '"'), '"'), false);
-}
-
 /* Between double quotes, with `escape` before each character that is in `special`. */
-static void output_quoted(Output *output, const char *prefix, const char *text, const char *special,
+static void append_quoted(GString *to, const char *opening, const char *text, const char *special,
                           char escape)
 {
-    output_text(output, prefix);
+    g_string_append(to, opening);
     for (;;) {
         size_t plain = strcspn(text, special);
-        output_bytes(output, text, plain);
+        g_string_append_len(to, text, (gssize)plain);
         if (!text[plain])
             break;
-        output_char(output, escape);
-        output_char(output, text[plain]);
+        g_string_append_c(to, escape);
+        g_string_append_c(to, text[plain]);
         text += plain + 1;
     }
-    output_char(output, '"');
+    g_string_append_c(to, '"');
 }
 
-void output_json_string(Output *output, const char *text)
+GString *append_json_string(GString *to, const char *text)
 {
-    output_quoted(output, "\"", text, "\"\\", '\\');
+    append_quoted(to, "\"", text, "\"\\", '\\');
+    return to;
 }
 
-void output_csv_cell(Output *output, const char *text)
+GString *append_csv_cell(GString *to, const char *text)
 {
     char first = text[strspn(text, " ")];
     bool formula = first && strchr("=+-@", first);
     /* Some spreadsheets split at semicolons, and could find a formula after one. */
     if (formula || strpbrk(text, ",;\""))
-        output_quoted(output, formula ? "\"'" : "\"", text, "\"", '"');
+        append_quoted(to, formula ? "\"'" : "\"", text, "\"", '"');
     else
-        output_text(output, text);
+        g_string_append(to, text);
+    return to;
 }

@@ -2,7 +2,10 @@
 #ifndef OUTPUT_FORMAT_H
 #define OUTPUT_FORMAT_H
 
-#include "output.h"
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
 
 /* Room for any of the results below. */
 enum {
@@ -36,9 +39,8 @@ uint64_t permille(uint64_t part, uint64_t whole);
 const char *plural(uint64_t count);
 
 /* For printable text (see printable.h), which has no control characters to escape. */
-char *json_quote(const char *text);
-void output_json_string(Output *output, const char *text);
+GString *append_json_string(GString *to, const char *text);
 /* A cell that a spreadsheet would take for a formula gets an apostrophe in front. */
-void output_csv_cell(Output *output, const char *text);
+GString *append_csv_cell(GString *to, const char *text);
 
 #endif

@@ -116,6 +116,15 @@ void output_bytes(Output *output, const void *data, size_t size)
     }
 }
 
+struct piece *piece_new(const char *text)
+{
+    size_t length = strlen(text);
+    struct piece *piece = g_malloc0(sizeof *piece + length + PIECE_STEP);
+    piece->length = length;
+    memcpy(piece->text, text, length);
+    return piece;
+}
+
 void output_printf(Output *output, const char *format, ...)
 {
     va_list arguments;

@@ -53,6 +53,30 @@ static inline void output_char(Output *output, char character)
     output->next++;
 }
 
+/* Text that is written again and again. It is copied in whole steps, which needs no call. */
+enum {
+    PIECE_STEP = 16
+};
+
+struct piece {
+    size_t length;
+    char text[];
+};
+
+/* Free it with g_free. */
+struct piece *piece_new(const char *text);
+
+static inline void output_piece(Output *output, const struct piece *piece)
+{
+    size_t length = piece->length;
+    if (G_UNLIKELY(length > OUTPUT_MOST_RESERVED))
+        return output_bytes(output, piece->text, length);
+    char *to = output_reserve(output);
+    for (size_t done = 0; done < length; done += PIECE_STEP)
+        memcpy(to + done, piece->text + done, PIECE_STEP);
+    output->next = to + length;
+}
+
 static inline void output_text(Output *output, const char *text)
 {
     output_bytes(output, text, strlen(text));

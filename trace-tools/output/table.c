@@ -1,86 +1,112 @@
 #include "table.h"
 
-enum {
-    GUTTER = 2
-};
+#define GUTTER "  "
 
-static void output_number(Output *output, uint64_t number)
+/* The text as the table's format has it, unpadded. */
+static const char *spell(struct table *table, size_t column, const char *text)
 {
-    output->next = format_decimal(output_reserve(output), number);
+    GString *scratch = g_string_truncate(table->scratch, 0);
+    if (table->format == TABLE_TEXT)
+        return text;
+    if (table->format == TABLE_CSV)
+        return append_csv_cell(scratch, text)->str;
+    return table->columns[column].format ? "null" : append_json_string(scratch, text)->str;
+}
+
+struct cell table_spell(struct table *table, size_t column, const char *text)
+{
+    struct piece *piece = piece_new(spell(table, column, text));
+    g_ptr_array_add(table->pieces, piece);
+    return (struct cell){.spelled = piece};
+}
+
+static void write_blanks(Output *output, size_t count)
+{
+    char *to = output_reserve(output);
+    for (size_t done = 0; done < count; done += PIECE_STEP)
+        memset(to + done, ' ', PIECE_STEP);
+    output->next = to + count;
 }
 
 /* Blanks are owed rather than written, so that no line ends in them. */
-static void text_row(const struct table *table, const struct cell *cells)
+static void row_for_people(const struct table *table, const struct cell *cells)
 {
     Output *output = table->output;
     size_t owed = 0;
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
-        char formatted[FORMATTED_SIZE];
-        const char *text = cells[i].text ? cells[i].text : formatted;
-        size_t length = cells[i].text ? strlen(text)
-                                      : (size_t)(column->format(formatted, cells[i].number) - text);
+        const struct cell *cell = &cells[i];
+        union {
+            struct piece piece;
+            char room[sizeof(struct piece) + FORMATTED_SIZE];
+        } number;
+        const struct piece *piece = cell->spelled;
+        if (!piece && !cell->text) {
+            char *text = number.piece.text;
+            number.piece.length = (size_t)(column->format(text, cell->number) - text);
+            piece = &number.piece;
+        }
+        size_t length = piece ? piece->length : strlen(cell->text);
         size_t padding = column->width > length ? column->width - length : 0;
         if (column->format)
             owed += padding;
         if (length) {
-            output->next = (char *)memset(output_reserve(output), ' ', owed) + owed;
-            output_bytes(output, text, length);
+            write_blanks(output, owed);
+            piece ? output_piece(output, piece) : output_bytes(output, cell->text, length);
             owed = 0;
         }
-        owed += GUTTER + (column->format ? 0 : padding);
+        owed += strlen(GUTTER) + (column->format ? 0 : padding);
     }
     output_char(output, '\n');
 }
 
-static void csv_row(const struct table *table, const struct cell *cells)
-{
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (cells[i].text)
-            output_csv_cell(table->output, cells[i].text);
-        else
-            output_number(table->output, cells[i].number);
-        output_char(table->output, i + 1 < table->column_count ? ',' : '\n');
-    }
-}
-
-static void json_row(const struct table *table, const struct cell *cells)
+static void row_for_programs(struct table *table, const struct cell *cells)
 {
     Output *output = table->output;
-    output_text(output, table->rows ? ",\n{\"" : "\n{\"");
+    if (table->format == TABLE_JSON && table->rows)
+        output_char(output, ',');
     for (size_t i = 0; i < table->column_count; i++) {
-        output_text(output, table->columns[i].title);
-        output_text(output, "\":");
-        if (!cells[i].text)
-            output_number(output, cells[i].number);
-        else if (table->columns[i].format)
-            output_text(output, "null");
+        output_piece(output, table->pieces->pdata[i]);
+        if (cells[i].spelled)
+            output_piece(output, cells[i].spelled);
+        else if (cells[i].text)
+            output_text(output, spell(table, i, cells[i].text));
         else
-            output_json_string(output, cells[i].text);
-        output_text(output, i + 1 < table->column_count ? ",\"" : "}");
+            output->next = format_decimal(output_reserve(output), cells[i].number);
     }
+    output_char(output, table->format == TABLE_JSON ? '}' : '\n');
 }
 
 void table_row(struct table *table, const struct cell *cells)
 {
-    static void (*const writers[])(const struct table *, const struct cell *) = {
-        [TABLE_TEXT] = text_row, [TABLE_CSV] = csv_row, [TABLE_JSON] = json_row};
-    writers[table->format](table, cells);
+    if (table->format == TABLE_TEXT)
+        row_for_people(table, cells);
+    else
+        row_for_programs(table, cells);
     table->rows++;
 }
 
 struct table table_begin(Output *output, enum table_format format, const struct column *columns,
                          size_t column_count)
 {
-    struct table table = {output, format, columns, column_count, 0};
-    if (format == TABLE_JSON) {
-        output_char(output, '[');
-        return table;
-    }
+    struct table table = {.output = output,
+                          .format = format,
+                          .columns = columns,
+                          .column_count = column_count,
+                          .pieces = g_ptr_array_new_with_free_func(g_free),
+                          .scratch = g_string_new(NULL)};
     g_autofree struct cell *titles = g_new0(struct cell, column_count);
-    for (size_t i = 0; i < column_count; i++)
+    for (size_t i = 0; i < column_count; i++) {
+        g_string_assign(table.scratch, i ? "," : format == TABLE_JSON ? "\n{" : "");
+        if (format == TABLE_JSON)
+            g_string_append_c(append_json_string(table.scratch, columns[i].title), ':');
+        g_ptr_array_add(table.pieces, piece_new(table.scratch->str));
         titles[i] = TEXT(columns[i].title);
-    table_row(&table, titles);
+    }
+    if (format == TABLE_JSON)
+        output_char(output, '[');
+    else
+        table_row(&table, titles);
     return table;
 }
 
@@ -88,4 +114,6 @@ void table_end(struct table *table)
 {
     if (table->format == TABLE_JSON)
         output_text(table->output, "\n]\n");
+    g_ptr_array_unref(table->pieces);
+    g_string_free(table->scratch, true);
 }

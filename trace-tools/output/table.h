@@ -3,6 +3,7 @@
 #define OUTPUT_TABLE_H
 
 #include "format.h"
+#include "output.h"
 
 enum table_format {
     TABLE_TEXT,
@@ -21,6 +22,7 @@ struct column {
 struct cell {
     const char *text;
     uint64_t number;
+    const struct piece *spelled; /* from table_spell; stands for the other two */
 };
 
 #define TEXT(value) ((struct cell){.text = (value)})
@@ -32,11 +34,17 @@ struct table {
     const struct column *columns;
     size_t column_count;
     uint64_t rows;
+    GPtrArray *pieces; /* what precedes each column, then those of table_spell */
+    GString *scratch;
 };
 
 struct table table_begin(Output *output, enum table_format format, const struct column *columns,
                          size_t column_count);
 void table_row(struct table *table, const struct cell *cells);
+/* Frees the table. */
 void table_end(struct table *table);
+
+/* A cell of text that is quoted once for any number of rows. It lasts as long as the table. */
+struct cell table_spell(struct table *table, size_t column, const char *text);
 
 #endif
