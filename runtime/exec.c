@@ -5,6 +5,7 @@
 #include "ending.h"
 #include "executable.h"
 #include "interpose.h"
+#include "node.h"
 #include "run.h"
 #include "settings.h"
 
@@ -12,43 +13,64 @@
 
 typedef char *const *strings;
 
-static bool lacks_run(strings environment)
+/* What is to be run, and how. With `spawn` it runs in a child, and otherwise in our place. */
+struct launch {
+    const char *name; /* or else the descriptor */
+    int fd;
+    bool search;
+    strings arguments;
+    strings environment;
+    const struct spawn {
+        pid_t *pid;
+        const posix_spawn_file_actions_t *actions;
+        const posix_spawnattr_t *attributes;
+    } * spawn;
+};
+
+/* Returns what the libc function returns, which is 0 only if a child was started. */
+static int launch_with(const struct launch *launch, strings environment)
 {
-    return run.environment_entry && !environment_find(environment, RUN_VARIABLE);
+    const struct spawn *spawn = launch->spawn;
+    if (spawn)
+        return (launch->search ? REAL(posix_spawnp) : REAL(posix_spawn))(
+            spawn->pid, launch->name, spawn->actions, spawn->attributes, launch->arguments,
+            environment);
+    ending_by_exec();
+    int result = !launch->name    ? REAL(fexecve)(launch->fd, launch->arguments, environment)
+                 : launch->search ? REAL(execvpe)(launch->name, launch->arguments, environment)
+                                  : REAL(execve)(launch->name, launch->arguments, environment);
+    ending_undone();
+    return result;
 }
 
-static size_t count_strings(strings list)
+static int start(struct launch launch)
 {
-    size_t count = 0;
-    while (list && list[count])
-        count++;
-    return count;
-}
+    bool lacks_run = run.environment_entry && !environment_find(launch.environment, RUN_VARIABLE);
+    bool shut_out = run_shuts_out(launch.environment);
+    if ((!lacks_run && !shut_out) ||
+        !(launch.name ? executable_at_is_traced(launch.name, launch.search)
+                      : executable_is_traced(launch.fd)))
+        return launch_with(&launch, launch.environment);
 
-static strings copy_with_run(char **copy, strings environment)
-{
-    size_t count = count_strings(environment);
+    /* On the stack, since a vfork child can free nothing. */
+    size_t count = count_strings(launch.environment);
+    char *joined[count + 2];
     for (size_t i = 0; i < count; i++)
-        copy[i] = environment[i];
-    copy[count] = run.environment_entry;
-    copy[count + 1] = NULL;
-    return copy;
+        joined[i] = launch.environment[i];
+    joined[count] = lacks_run ? run.environment_entry : NULL;
+    joined[count + 1] = NULL;
+    /* The new image will have no way to say that it is missing. */
+    node_count_missing_children(shut_out);
+    int result = launch_with(&launch, joined);
+    if (result)
+        node_count_missing_children(-shut_out);
+    return result;
 }
-
-/* The copy is on the caller's stack, since a vfork child can free nothing. */
-#define WITH_RUN(environment, is_traced)                                                      \
-    (lacks_run(environment) && (is_traced)                                                    \
-         ? copy_with_run(__builtin_alloca((count_strings(environment) + 2) * sizeof(char *)), \
-                         environment)                                                         \
-         : (environment))
 
 static int exec_named(const char *name, bool search, strings arguments, strings environment)
 {
-    strings joined = WITH_RUN(environment, executable_at_is_traced(name, search));
-    ending_by_exec();
-    int result = (search ? REAL(execvpe) : REAL(execve))(name, arguments, joined);
-    ending_undone();
-    return result;
+    return start((struct launch){
+        .name = name, .search = search, .arguments = arguments, .environment = environment});
 }
 
 static int exec_listed(const char *name, bool search, bool ends_in_environment, const char *first,
@@ -106,20 +128,16 @@ INTERPOSE(EARLY_GLIBC("2.11"), int, execvpe,
 
 INTERPOSE(FIRST_GLIBC, int, fexecve, (int fd, strings arguments, strings environment))
 {
-    strings joined = WITH_RUN(environment, executable_is_traced(fd));
-    ending_by_exec();
-    int result = REAL(fexecve)(fd, arguments, joined);
-    ending_undone();
-    return result;
+    return start((struct launch){.fd = fd, .arguments = arguments, .environment = environment});
 }
 
-#define INTERPOSE_SPAWN(function, search)                                                    \
+#define INTERPOSE_SPAWN(function, searches)                                                  \
     INTERPOSE(EARLY_GLIBC("2.15"), int, function,                                            \
               (pid_t * pid, const char *name, const posix_spawn_file_actions_t *actions,     \
                const posix_spawnattr_t *attributes, strings arguments, strings environment)) \
     {                                                                                        \
-        strings joined = WITH_RUN(environment, executable_at_is_traced(name, search));       \
-        return REAL(function)(pid, name, actions, attributes, arguments, joined);            \
+        struct spawn spawn = {pid, actions, attributes};                                     \
+        return start((struct launch){name, -1, searches, arguments, environment, &spawn});   \
     }
 
 INTERPOSE_SPAWN(posix_spawn, false)

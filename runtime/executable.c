@@ -82,8 +82,9 @@ bool executable_at_is_traced(const char *name, bool search)
 {
     if (!search || text_contains(name, "/"))
         return path_is_traced(name);
-    char **entry = environment_find(environ, "PATH");
-    const char *folders = entry ? *entry + sizeof "PATH" : "/bin:/usr/bin";
+    const char *folders = environment_value(environ, "PATH");
+    if (!folders)
+        folders = "/bin:/usr/bin";
     do {
         char path[PATH_MAX];
         struct text text = TEXT_IN(path);

@@ -88,6 +88,13 @@ static int commit(void)
     return file_overwrite(&trace, &header, sizeof header, 0);
 }
 
+unsigned node_count_missing_children(int change)
+{
+    struct instr_file_header *header = live ? live : elder;
+    return header ? __atomic_fetch_add(&header->status.missing_children, change, __ATOMIC_RELAXED)
+                  : 0;
+}
+
 static void stop(int error)
 {
     if (state == STOPPED)
@@ -97,7 +104,7 @@ static void stop(int error)
         live->status.stop_ns = clock_ns(CLOCK_MONOTONIC);
         live->status.stop_errno = (uint32_t)-error;
         commit();
-    } else if (elder && __atomic_fetch_add(&elder->status.missing_children, 1, __ATOMIC_RELAXED)) {
+    } else if (node_count_missing_children(1)) {
         failure_reported = true;
     }
     const char *cause = error == -ENOENT && live ? "it was deleted" : strerrordesc_np(-error);

@@ -28,6 +28,8 @@ bool node_append(const void *blocks, size_t size);
 struct instr_ring *node_add_ring(size_t slots);
 
 void node_stop(int error);
+/* Changes the count in this node, or else in the nearest ancestor's. Returns what it was. */
+unsigned node_count_missing_children(int change);
 /* Pushes the file to the disk or the file server. */
 void node_sync(void);
 

@@ -98,7 +98,7 @@ static bool start(char **argv)
     settings_read();
     clock_start(settings.system_clock);
     node_note_command(argv);
-    run_start(argv && argv[0] ? argv[0] : "");
+    run_start(argv);
     node_start();
     ending_start();
     signals_start();

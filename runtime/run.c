@@ -20,9 +20,17 @@ struct run run = {.last_node = INSTR_NO_NODE};
 /* INSTR_RUN=<last node>:<id>:<checksum of INSTR_DIR>:<folder> */
 static char entry[PATH_MAX + 64];
 
-static uint32_t dir_checksum(void)
+static uint64_t dir_checksum; /* of the INSTR_DIR that the run began with */
+
+static uint32_t checksum_of(const char *dir)
 {
-    return settings.dir ? instr_checksum(settings.dir, strlen(settings.dir)) : 0;
+    return dir ? instr_checksum(dir, strlen(dir)) : 0;
+}
+
+/* A traced program that gives its child another INSTR_DIR wants the trace there. */
+static bool allows_joining(const char *dir)
+{
+    return !dir || !*dir || checksum_of(dir) == dir_checksum;
 }
 
 static bool read_field(const char **value, uint64_t *number)
@@ -30,14 +38,11 @@ static bool read_field(const char **value, uint64_t *number)
     return text_read_number(value, number) && *(*value)++ == ':';
 }
 
-static bool join(const char *value, uint64_t *checksum)
+static bool join(const char *value)
 {
     uint64_t last_node;
     if (!read_field(&value, &last_node) || !read_field(&value, &run.id) ||
-        !read_field(&value, checksum) || *value != '/')
-        return false;
-    /* A traced program that gives its child another INSTR_DIR wants the trace there. */
-    if (settings.dir && *checksum != dir_checksum())
+        !read_field(&value, &dir_checksum) || *value != '/' || !allows_joining(settings.dir))
         return false;
     run.last_node = (uint32_t)last_node;
     struct text folder = TEXT_IN(run.folder);
@@ -102,33 +107,38 @@ static void found(const char *program)
     text_add_number(&folder, (uint64_t)run.founder_pid, 1);
 }
 
-/* As putenv would, but without malloc. */
-static void add_to_environment(void)
+/*
+ * As putenv would, but without malloc. Some programs find the auxiliary vector by walking past the
+ * end of the environment that they started with, so the copy is followed by it too.
+ */
+static void add_to_environment(char **argv)
 {
-    size_t count = 0;
-    while (environ && environ[count])
-        count++;
-    char **longer = memory_map((count + 2) * sizeof *longer);
+    size_t count = count_strings(environ), auxiliary = 0;
+    if (argv && environ == argv + count_strings(argv) + 1)
+        while (environ[count + 1 + auxiliary])
+            auxiliary += 2;
+    char **longer = memory_map((count + auxiliary + 4) * sizeof *longer);
     if (!longer)
         return;
     for (size_t i = 0; i < count; i++)
         longer[i] = environ[i];
     longer[count] = entry;
+    for (size_t i = 0; i < auxiliary; i++)
+        longer[count + 2 + i] = environ[count + 1 + i];
     environ = longer;
 }
 
-void run_start(const char *program)
+void run_start(char **argv)
 {
     char **inherited = environment_find(environ, RUN_VARIABLE);
-    uint64_t checksum;
-    if (!inherited || !join(*inherited + sizeof RUN_VARIABLE, &checksum)) {
-        found(program);
-        checksum = dir_checksum();
+    if (!inherited || !join(*inherited + sizeof RUN_VARIABLE)) {
+        found(argv && argv[0] ? argv[0] : "");
+        dir_checksum = checksum_of(settings.dir);
     }
 
     struct text text = TEXT_IN(entry);
     text_add(&text, RUN_VARIABLE "=");
-    const uint64_t fields[] = {run.last_node, run.id, checksum};
+    const uint64_t fields[] = {run.last_node, run.id, dir_checksum};
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         text_add_number(&text, fields[i], NODE_DIGITS);
         text_add_char(&text, ':');
@@ -138,7 +148,7 @@ void run_start(const char *program)
     if (inherited)
         *inherited = entry;
     else
-        add_to_environment();
+        add_to_environment(argv);
 }
 
 void run_set_node(uint32_t number)
@@ -148,6 +158,12 @@ void run_set_node(uint32_t number)
     text_add_number(&text, number, NODE_DIGITS);
     memcpy(entry + sizeof RUN_VARIABLE, digits, NODE_DIGITS);
     run.last_node = number;
+}
+
+bool run_shuts_out(char *const *environment)
+{
+    return *run.folder && allows_joining(environment_value(environment, "INSTR_DIR")) &&
+           sys(SYS_faccessat, AT_FDCWD, run.folder, W_OK | X_OK) == -EACCES;
 }
 
 static int make_folder(int mode)

@@ -24,10 +24,13 @@ struct run {
 extern struct run run;
 
 /* Joins the run that the environment names, or else starts one. */
-void run_start(const char *program);
+void run_start(char **argv);
 
 /* Records that this process is node `number`, for its children. */
 void run_set_node(uint32_t number);
+
+/* Whether an image with this environment would join the run but have no right to its folder. */
+bool run_shuts_out(char *const *environment);
 
 /* Makes the run's folder if need be. Returns 0 or -errno. */
 int run_make_folder(void);

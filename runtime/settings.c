@@ -24,6 +24,20 @@ char **environment_find(char *const *environment, const char *name)
     return NULL;
 }
 
+const char *environment_value(char *const *environment, const char *name)
+{
+    char **entry = environment_find(environment, name);
+    return entry ? *entry + strlen(name) + 1 : NULL;
+}
+
+size_t count_strings(char *const *list)
+{
+    size_t count = 0;
+    while (list && list[count])
+        count++;
+    return count;
+}
+
 static const char *skip_blanks(const char *string)
 {
     while (*string == ' ' || *string == '\t' || *string == '\r')
@@ -99,11 +113,10 @@ static const char *read_INSTR_CLOCK(const char *value)
 
 static void read_setting(const char *name, const char *(*read_value)(const char *value))
 {
-    char **entry = environment_find(environ, name);
-    const char *value = entry ? *entry + strlen(name) + 1 : "";
-    const char *expected = *value ? read_value(value) : NULL;
+    const char *value = environment_value(environ, name);
+    const char *expected = value && *value ? read_value(value) : NULL;
     if (expected)
-        message("ignoring ", *entry, ": expected ", expected);
+        message("ignoring ", name, "=", value, ": expected ", expected);
 }
 
 void settings_read(void)

@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct settings {
@@ -20,6 +21,9 @@ void settings_read(void);
 
 /* The entry "NAME=value" in `environment`, or NULL. */
 char **environment_find(char *const *environment, const char *name);
+const char *environment_value(char *const *environment, const char *name);
+/* Of a list that ends in NULL, or is NULL. */
+size_t count_strings(char *const *list);
 
 /* Reads a time such as "2", "1.5s" or "500ms". */
 bool parse_duration(const char *string, uint64_t *ns);

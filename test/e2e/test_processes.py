@@ -104,6 +104,11 @@ class Processes(TracedCase):
         self.assertRegex(done.stderr, r"\Ainstr: cannot create .*Permission denied.*\n\Z")
         self.assertIn("3 child processes could not create", self.instr("check", status=1).stderr)
 
+    @needs_root
+    def test_so_are_the_traced_programs_that_it_runs(self):
+        self.call(program("processes", "-static"), "execs_as_nobody")
+        self.assertIn("2 child processes could not create", self.instr("check", status=1).stderr)
+
 
 class Plugins(TracedCase):
     def test_loading_and_unloading(self):

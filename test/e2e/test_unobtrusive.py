@@ -43,6 +43,9 @@ class Unobtrusive(TracedCase):
         self.both("own_libc", flags=("-fno-builtin",))
         self.assertEqual(self.calls(), {"main": 1, "work": 100000, "close": 1})
 
+    def test_the_auxiliary_vector_still_follows_the_environment(self):
+        self.assertIn("page size", self.both("unobtrusive", "auxiliary_vector").stdout)
+
     def test_the_runtime_needs_libc_alone(self):
         dynamic = self.call("readelf", "-d", BUILD / "lib/libinstr.so").stdout
         needed = [line.split("[")[1] for line in dynamic.splitlines() if "(NEEDED)" in line]

@@ -69,6 +69,8 @@ SCENARIO(daemonize)
     reap();
 }
 
+SCENARIO(execs_as_nobody) { if (!setuid(NOBODY)) { spawns(); vforks(); sink = system("true"); } }
+
 static void use_plugin(void)
 {
     void *plugin = dlopen(arguments[2], RTLD_NOW);

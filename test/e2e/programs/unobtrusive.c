@@ -114,6 +114,13 @@ SCENARIO(takes_every_descriptor)
     printf("%ld\n", (long)lseek(own, 0, SEEK_END));
 }
 
+SCENARIO(auxiliary_vector)
+{
+    char **entry = environ;
+    while (*entry++) {}
+    for (; entry[0]; entry += 2) if ((long)entry[0] == 6) printf("page size %ld\n", (long)entry[1]);
+}
+
 SCENARIO(many_calls) { repeat_work(atol(arguments[2])); puts("done"); }
 SCENARIO(waits_for_input) { repeat_work(1000); puts("ready"); getchar(); repeat_work(200000); puts("done"); }
 SCENARIO(reuses_stderr)
