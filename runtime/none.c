@@ -1,4 +1,5 @@
 /* Probes that do nothing, for a program that is linked without libc. */
+#pragma GCC visibility push(default) /* also silences the libraries that a feature probe loads */
 #include "instr_probe.h"
 
 unsigned __instr_enter(unsigned *site, const char *where)

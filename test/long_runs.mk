@@ -39,7 +39,7 @@ $(BUILD)/fuzz/reader: test/fuzz/reader_fuzz.c $(filter-out %/main.c,$(TOOL_SOURC
 	$(FUZZ_CC) -Itrace-tools -o $@ $^ $(trace-tools_LIBS) $(GLIB_LIBS)
 	cp test/fixtures/*/merged.trc test/fixtures/*/run/* $@.corpus
 
-$(BUILD)/fuzz/selection: test/fuzz/selection_fuzz.c $(wildcard instrumentor/selection/*.c)
+$(BUILD)/fuzz/selection: test/fuzz/selection_fuzz.c $(INSTRUMENTOR_COMMON)
 	@mkdir -p $@.corpus
 	$(FUZZ_CC) -Iinstrumentor -o $@ $^ $(GLIB_LIBS)
 

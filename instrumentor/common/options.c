@@ -61,7 +61,7 @@ static const struct option_rule *find_rule(const char *name, bool with_value)
 bool options_add(Options *options, const char *word, GError **error)
 {
     if (!is_own_option(word))
-        return fail(error, "'%s' does not start with " PREFIX, word);
+        return fail_with(error, "'%s' does not start with " PREFIX, word);
     g_auto(GStrv) parts = g_strsplit(word + strlen(PREFIX), "=", 2);
     const char *name = parts[0] ? parts[0] : "";
     const char *value = parts[0] ? parts[1] : NULL;
@@ -69,12 +69,12 @@ bool options_add(Options *options, const char *word, GError **error)
     const struct option_rule *rule = find_rule(name, value);
     const struct option_rule *with_value = find_rule(name, true);
     if (with_value && (value ? !*value : !rule))
-        return fail(error, PREFIX "%s needs a value: " PREFIX "%s=%s", name, name,
-                    with_value->value);
+        return fail_with(error, PREFIX "%s needs a value: " PREFIX "%s=%s", name, name,
+                         with_value->value);
     if (!rule && find_rule(name, false))
-        return fail(error, PREFIX "%s takes no value", name);
+        return fail_with(error, PREFIX "%s takes no value", name);
     if (!rule)
-        return fail(error, "unknown option '%s'; " PREFIX "help lists the options", word);
+        return fail_with(error, "unknown option '%s'; " PREFIX "help lists the options", word);
 
     if (value)
         words_add(G_STRUCT_MEMBER(GPtrArray *, options, rule->field), value, NULL);

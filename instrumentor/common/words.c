@@ -55,7 +55,7 @@ static bool store(const char *path, int mode, const char *bytes, size_t size, GE
     bool is_written = file >= 0 && write_all(file, bytes, size);
     if (file >= 0)
         is_written &= close(file) == 0;
-    return is_written || fail(error, "cannot write %s: %s", path, g_strerror(errno));
+    return is_written || fail_with(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
 bool write_file(const char *path, const char *bytes, size_t size, GError **error)
@@ -79,7 +79,7 @@ bool write_all(int descriptor, const char *bytes, size_t size)
     return true;
 }
 
-bool fail(GError **error, const char *format, ...)
+bool fail_with(GError **error, const char *format, ...)
 {
     va_list list;
     va_start(list, format);

@@ -32,6 +32,6 @@ bool append_to_file(const char *path, const char *text, GError **error);
 bool write_all(int descriptor, const char *bytes, size_t size);
 
 /* Sets the error and returns false. */
-bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool fail_with(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 #endif

@@ -101,17 +101,16 @@ static void note_resolved_call(const Text *text, CXCursor call, CXCursor callee,
     guint identity = identity_of_cursor(text, callee);
     if (matches_any(builtins, name))
         return;
-    if (clang_Cursor_isDynamicCall(call)) {
-        caller->traits |= TRAIT_REAL_CALL;
-    } else if (clang_CXXMethod_isDefaulted(callee)) {
-        if (!is_plain_type(clang_getCursorType(clang_getCursorSemanticParent(callee))))
-            caller->traits |= TRAIT_REAL_CALL;
-    } else if (!token_at(text, identity)->is_system) {
+    bool is_real = clang_Cursor_isDynamicCall(call);
+    if (clang_CXXMethod_isDefaulted(callee))
+        is_real |= !is_plain_type(clang_getCursorType(clang_getCursorSemanticParent(callee)));
+    else if (token_at(text, identity)->is_system)
+        is_real |= !matches_any(intrinsics_headers, text_place(text, identity).file) &&
+                   !is_standard_accessor(callee, name);
+    else
         g_array_append_val(caller->callees, identity);
-    } else if (!matches_any(intrinsics_headers, text_place(text, identity).file) &&
-               !is_standard_accessor(callee, name)) {
+    if (is_real)
         caller->traits |= TRAIT_REAL_CALL;
-    }
 }
 
 /* A call through a pointer, or one that depends on template arguments: only tokens are left. */
@@ -134,6 +133,21 @@ static bool is_unresolved_call_trivial(const Text *text, CXCursor call)
     return matches_any(builtins, name);
 }
 
+static enum CXChildVisitResult keep_first(CXCursor child, CXCursor parent G_GNUC_UNUSED,
+                                          CXClientData first)
+{
+    *(CXCursor *)first = child;
+    return CXChildVisit_Break;
+}
+
+/* Before C++17, libclang shows it as a call of nothing, around the temporary. */
+static bool is_elided_copy(CXCursor call)
+{
+    CXCursor child = clang_getNullCursor();
+    clang_visitChildren(call, keep_first, &child);
+    return clang_equalRanges(clang_getCursorExtent(call), clang_getCursorExtent(child));
+}
+
 void calls_note(const Text *text, CXCursor cursor, Function *caller)
 {
     bool is_real = false;
@@ -143,7 +157,7 @@ void calls_note(const Text *text, CXCursor cursor, Function *caller)
         if (cursor_is_function(callee))
             note_resolved_call(text, cursor, callee, caller);
         else
-            is_real = !is_unresolved_call_trivial(text, cursor);
+            is_real = !is_elided_copy(cursor) && !is_unresolved_call_trivial(text, cursor);
         break;
     }
     case CXCursor_VarDecl:

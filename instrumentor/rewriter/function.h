@@ -23,8 +23,9 @@ typedef enum {
     TRAIT_OPENMP = 1 << 15,
     TRAIT_RETURNS_TWICE = 1 << 16,
     TRAIT_LAMBDA = 1 << 17,
-    TRAIT_UNPARSED = 1 << 18, /* found by its tokens, not by libclang */
-    TRAIT_UNNAMED = 1 << 19,  /* and not understood well enough to be named */
+    TRAIT_UNPARSED = 1 << 18,        /* found by its tokens, not by libclang */
+    TRAIT_UNNAMED = 1 << 19,         /* and not understood well enough to be named */
+    TRAIT_SEES_NO_GLOBALS = 1 << 20, /* clang takes OpenMP's default(none) to cover lambdas too */
 } Traits;
 
 typedef struct {

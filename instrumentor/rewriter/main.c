@@ -92,7 +92,7 @@ static bool rewrite(const Request *request, GError **error)
     if (!bytes)
         return false;
     if (size > G_MAXINT)
-        return fail(error, "it is larger than 2 GiB when preprocessed");
+        return fail_with(error, "it is larger than 2 GiB when preprocessed");
     g_autoptr(Dialect) dialect = dialect_new(macros);
     g_autoptr(Text) text = text_new(bytes, size, dialect, search_path);
     return rewrite_text(request, text, error);

@@ -86,7 +86,7 @@ Parse *parse_new(const Text *text, const char *workspace, const GPtrArray *flags
     if (status == 0 && parse->unit)
         return g_steal_pointer(&parse);
     parse->unit = NULL; /* in no state to be disposed of */
-    fail(error, "libclang crashed or gave up while parsing it");
+    fail_with(error, "libclang crashed or gave up while parsing it");
     return NULL;
 }
 

@@ -46,27 +46,46 @@ static char *where_literal(const Plan *plan, const Function *function)
     return g_string_free(g_string_append_c(literal, '"'), false);
 }
 
+static const char *call_prefix(const Plan *plan, const Function *function)
+{
+    return function->traits & TRAIT_SEES_NO_GLOBALS ? "__instr_" : plan->style.call;
+}
+
+/* Appends what the site needs declared, and returns the expression for it. */
+static char *allot_site(Plan *plan, const Function *function, bool is_instance, GString *out)
+{
+    if ((function->traits & TRAIT_SEES_NO_GLOBALS) && (function->traits & TRAIT_LAMBDA)) {
+        g_string_append(out, "static unsigned __instr_site; ");
+        return g_strdup("__instr_site");
+    }
+    if (!is_instance)
+        return g_strdup_printf("__instr_sites[%u]", plan->sites++);
+    /* A local type is a new type in each instantiation, and so brings a site of its own. */
+    g_string_append(out, "struct __instr_tag; ");
+    return g_strdup("::__instr_instance<__instr_tag>::__site");
+}
+
 static void append_guard(Plan *plan, const Function *function, GString *out)
 {
     const Dialect *dialect = plan->text->dialect;
     bool is_instance = (function->traits & TRAIT_TEMPLATED) && dialect->standard >= CXX_11;
-    bool may_be_constant = dialect_allows_constexpr_probe(dialect) &&
-                           (function->traits & (TRAIT_CONSTEXPR | TRAIT_LAMBDA));
-    bool may_force_inline = !(function->traits & TRAIT_OWN_TARGET);
+    g_autofree char *site = allot_site(plan, function, is_instance, out);
     g_autofree char *where = where_literal(plan, function);
-    /* A local type is a new type in each instantiation, and so brings a site of its own. */
-    g_autofree char *site = is_instance ? g_strdup("::__instr_instance<__instr_tag>::__site")
-                                        : g_strdup_printf("__instr_sites[%u]", plan->sites++);
-    g_string_append_printf(out,
-                           "%sunsigned __instr_guard __attribute__((__cleanup__(%s)%s)) = %s%s != "
-                           "%d ? %s%s(&%s, %s%s) : 0;",
-                           is_instance ? "struct __instr_tag; " : "",
-                           may_force_inline ? "__instr_leave" : "__instr_leave_unforced",
-                           dialect->is_clang ? ", __nodebug__" : "",
-                           may_be_constant ? "!__builtin_is_constant_evaluated() && " : "", site,
-                           __instr_site_off, plan->style.call,
-                           is_instance ? "enter_instance" : "enter", site, where,
-                           is_instance ? ", __PRETTY_FUNCTION__" : "");
+
+    g_string_append_printf(out, "unsigned __instr_guard __attribute__((__cleanup__(%s)%s)) = ",
+                           function->traits & TRAIT_OWN_TARGET ? "__instr_leave_unforced"
+                                                               : "__instr_leave",
+                           dialect->is_clang ? ", __nodebug__" : "");
+    if (dialect_allows_constexpr_probe(dialect) &&
+        (function->traits & (TRAIT_CONSTEXPR | TRAIT_LAMBDA)))
+        g_string_append(out, "!__builtin_is_constant_evaluated() && ");
+    g_string_append_printf(out, "%s != %d ? %s", site, __instr_site_off,
+                           call_prefix(plan, function));
+    if (is_instance)
+        g_string_append_printf(out, "enter_instance(&%s, %s, __PRETTY_FUNCTION__) : 0;", site,
+                               where);
+    else
+        g_string_append_printf(out, "enter(&%s, %s) : 0;", site, where);
 }
 
 static void plan_rejoins(const Plan *plan, const Function *function)
@@ -81,9 +100,11 @@ static void plan_rejoins(const Plan *plan, const Function *function)
         g_autofree char *variable = g_strdup_printf(PLACE_VARIABLE, i);
         edits_insert(plan->edits, token_at(plan->text, call.first)->start,
                      " (__extension__({ %s__instr_place_%u = %shere(); %s __instr_value = ",
-                     function->traits & TRAIT_OPENMP ? variable : "", i, plan->style.call, type);
+                     function->traits & TRAIT_OPENMP ? variable : "", i,
+                     call_prefix(plan, function), type);
         edits_insert(plan->edits, token_end(plan->text, call.last),
-                     "; %sback_at(__instr_place_%u); __instr_value; }))", plan->style.call, i);
+                     "; %sback_at(__instr_place_%u); __instr_value; }))",
+                     call_prefix(plan, function), i);
     }
 }
 
@@ -147,7 +168,8 @@ static void plan_function(Plan *plan, const Function *function)
         insert_first_in_function(plan, function, declarations->str);
 
     /* An exception may have passed C frames that have no clean-ups. */
-    g_autofree char *repair = g_strdup_printf("%sback_at(__instr_guard);", plan->style.call);
+    g_autofree char *repair =
+        g_strdup_printf("%sback_at(__instr_guard);", call_prefix(plan, function));
     bool has_own_guard = function->is_traced && !(function->traits & TRAIT_OPENMP);
     for (guint i = 0; has_own_guard && i < function->handlers->len; i++)
         insert_first_in_block(plan, g_array_index(function->handlers, guint, i), repair);

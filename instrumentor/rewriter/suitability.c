@@ -47,13 +47,13 @@ bool suitability_check(const Text *text, GError **error)
 {
     const GArray *markers = text->map->markers;
     if (markers->len == 0 || g_array_index(markers, Marker, 0).start != 0)
-        return fail(error, "the preprocessor's output has no line markers");
+        return fail_with(error, "the preprocessor's output has no line markers");
     if (strstr(text->bytes, ";static unsigned __instr_sites["))
-        return fail(error, "it has probes already");
+        return fail_with(error, "it has probes already");
     if (is_module_unit(text))
-        return fail(error, "C++20 module units are not supported");
+        return fail_with(error, "C++20 module units are not supported");
     if (depends_on_target_pragma(text))
-        return fail(
+        return fail_with(
             error,
             "it tests processor macros after '#pragma GCC target', which this gcc's -E ignores");
     return true;

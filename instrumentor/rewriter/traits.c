@@ -188,19 +188,32 @@ static void read_word_in_body(const Functions *functions, guint index, Function 
     }
 }
 
+static void read_openmp_pragma(const Text *text, guint pragma, Function *function)
+{
+    g_autofree char *spelling = text_spell(text, pragma, pragma);
+    function->traits |= TRAIT_OPENMP;
+    if (text->dialect->is_clang &&
+        g_regex_match_simple("default\\s*\\(\\s*none", spelling, G_REGEX_RAW, 0))
+        function->traits |= TRAIT_SEES_NO_GLOBALS;
+}
+
+/* Comes to an outer function before the inner ones. */
 static void read_body(const Functions *functions, Function *function)
 {
     static const char *const openmp[] = {"omp", "acc", NULL};
     const Text *text = functions->text;
     guint last = MAX(function->body.last, function->end_of_handlers);
     for (guint i = function->body.first + 1; i < last; i++) {
+        Function *inner = token_kind(text, i) == '{' ? functions_find_body(functions, i) : NULL;
         function->traits |= read_attributes(text, i) & TRAIT_MUSTTAIL;
-        if (token_kind(text, i) == TOKEN_WORD)
+        if (inner) {
+            inner->traits |= function->traits & TRAIT_SEES_NO_GLOBALS;
+            i = inner->body.last;
+        } else if (token_kind(text, i) == TOKEN_WORD) {
             read_word_in_body(functions, i, function);
-        else if (token_kind(text, i) == '{' && functions_find_body(functions, i))
-            i = token_at(text, i)->partner;
-        else if (token_is_pragma(text, i, openmp))
-            function->traits |= TRAIT_OPENMP;
+        } else if (token_is_pragma(text, i, openmp)) {
+            read_openmp_pragma(text, i, function);
+        }
     }
 }
 

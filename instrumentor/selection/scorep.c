@@ -44,17 +44,18 @@ static bool read_word_in_block(Reader *reader, const char *word, const char *ori
     if (g_str_equal(word, reader->block->end)) {
         reader->block = NULL;
     } else if (g_pattern_match_simple("SCOREP_*_NAMES_*", word)) {
-        return fail(error, "%s: expected %s before %s", origin, reader->block->end, word);
+        return fail_with(error, "%s: expected %s before %s", origin, reader->block->end, word);
     } else if (g_str_equal(word, "INCLUDE") || g_str_equal(word, "EXCLUDE")) {
         reader->has_keyword = true;
         reader->includes = g_str_equal(word, "INCLUDE");
         reader->subject = reader->block->subject;
     } else if (!reader->has_keyword) {
-        return fail(error, "%s: expected INCLUDE or EXCLUDE before '%s'", origin, word);
+        return fail_with(error, "%s: expected INCLUDE or EXCLUDE before '%s'", origin, word);
     } else if (is_region && (g_str_equal(word, "MANGLED") || g_str_equal(word, "DEMANGLED"))) {
         reader->subject = g_str_equal(word, "MANGLED") ? SUBJECT_MANGLED_NAME : SUBJECT_NAME;
     } else if (ends_in_lone_backslash(word)) {
-        return fail(error, "%s: a backslash cannot end a line; a list goes on without one", origin);
+        return fail_with(error, "%s: a backslash cannot end a line; a list goes on without one",
+                         origin);
     } else {
         filter_add_rule(is_region ? reader->regions : reader->files, reader->includes,
                         reader->subject, word, origin);
@@ -73,8 +74,8 @@ static bool read_word(Reader *reader, const char *word, const char *path, guint 
             reader->block = &blocks[i];
     reader->block_line = line;
     reader->has_keyword = false;
-    return reader->block || fail(error, "%s: expected %s or %s before '%s'", origin,
-                                 blocks[0].begin, blocks[1].begin, word);
+    return reader->block || fail_with(error, "%s: expected %s or %s before '%s'", origin,
+                                      blocks[0].begin, blocks[1].begin, word);
 }
 
 bool scorep_read(Selection *selection, const char *path, char **lines, GError **error)
@@ -91,6 +92,6 @@ bool scorep_read(Selection *selection, const char *path, char **lines, GError **
                 return false;
         }
     }
-    return !reader.block || fail(error, "%s:%u: %s has no %s", path, reader.block_line,
-                                 reader.block->begin, reader.block->end);
+    return !reader.block || fail_with(error, "%s:%u: %s has no %s", path, reader.block_line,
+                                      reader.block->begin, reader.block->end);
 }

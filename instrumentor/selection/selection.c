@@ -50,7 +50,8 @@ bool selection_add_file(Selection *selection, const char *path, const char *byte
 {
     g_autofree char *text = decode(bytes, size);
     if (!text)
-        return fail(error, "%s: not a text file, so not a TAU or Score-P selection file", path);
+        return fail_with(error, "%s: not a text file, so not a TAU or Score-P selection file",
+                         path);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     return (is_scorep(lines) ? scorep_read : tau_read)(selection, path, lines, error);
 }

@@ -66,7 +66,7 @@ static bool add_entry(Reader *reader, char *line, const char *origin, GError **e
     if (line[0] == '"') {
         char *closing = strrchr(++line, '"');
         if (!closing)
-            return fail(error, "%s: the closing quote is missing", origin);
+            return fail_with(error, "%s: the closing quote is missing", origin);
         *closing = '\0';
         g_strstrip(line);
     }
@@ -86,7 +86,8 @@ static bool read_line(Reader *reader, char *line, const char *path, guint number
     if (reader->section && ended == reader->section) {
         reader->section = NULL;
     } else if (reader->section && (begun || ended)) {
-        return fail(error, "%s: expected END_%s before this line", origin, reader->section->name);
+        return fail_with(error, "%s: expected END_%s before this line", origin,
+                         reader->section->name);
     } else if (reader->section) {
         return add_entry(reader, line, origin, error);
     } else if (begun) {
@@ -114,12 +115,13 @@ bool tau_read(Selection *selection, const char *path, char **lines, GError **err
             return false;
     }
     if (reader.section)
-        return fail(error, "%s:%u: BEGIN_%s has no END_%s", path, reader.section_line,
-                    reader.section->name, reader.section->name);
+        return fail_with(error, "%s:%u: BEGIN_%s has no END_%s", path, reader.section_line,
+                         reader.section->name, reader.section->name);
     if (first_line && !reader.has_sections)
-        return fail(error,
-                    "%s:%u: neither a TAU nor a Score-P selection file: expected a line such as "
-                    "BEGIN_EXCLUDE_LIST or SCOREP_REGION_NAMES_BEGIN",
-                    path, first_line);
+        return fail_with(
+            error,
+            "%s:%u: neither a TAU nor a Score-P selection file: expected a line such as "
+            "BEGIN_EXCLUDE_LIST or SCOREP_REGION_NAMES_BEGIN",
+            path, first_line);
     return true;
 }

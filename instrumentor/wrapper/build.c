@@ -153,7 +153,7 @@ static int run_job(Job *job)
     bool is_made = is_attempted && produce(job, job->log) == 0;
     int status = background_wait(&diagnosis);
     if (status != 0 || process_interruption()) {
-        if (is_made)
+        if (is_made || (is_attempted && process_interruption()))
             remove_output(job);
         return status ? status : EXIT_FAILURE;
     }

@@ -94,6 +94,16 @@ static void add_shared_runtime(const Command *command, bool only_if_needed, GPtr
     add_run_path(argv, folder);
 }
 
+static bool may_load_library(const Command *command)
+{
+    bool names_library = command_find(command, "-l");
+    for (guint i = 0; i < command->arguments->len; i++) {
+        const Argument *argument = command->arguments->pdata[i];
+        names_library |= argument->role == ROLE_INPUT && strstr(argument->value, ".so");
+    }
+    return names_library && links_libc(command) && !command_find(command, "-static");
+}
+
 void link_add_runtime(const Command *command, Runtime runtime, GPtrArray *argv)
 {
     switch (runtime) {
@@ -110,6 +120,12 @@ void link_add_runtime(const Command *command, Runtime runtime, GPtrArray *argv)
         add_library(argv, "lib/libinstr.a");
         break;
     case RUNTIME_IDLE:
+        /* The idle probe then also takes the real one's place in an instrumented shared library. */
+        if (may_load_library(command))
+            words_add(argv,
+                      "-Wl,-u,__instr_enter,--export-dynamic-symbol=__instr_enter,--export-dynamic-"
+                      "symbol=__instr_enter_instance",
+                      NULL);
         add_library(argv, "lib/libinstr-none.a");
         break;
     }

@@ -17,7 +17,7 @@ char *scratch_create(GError **error)
         if (g_mkdtemp(folder))
             return g_steal_pointer(&folder);
     }
-    fail(error, "cannot make a temporary folder in %s: %s", parents[0], g_strerror(errno));
+    fail_with(error, "cannot make a temporary folder in %s: %s", parents[0], g_strerror(errno));
     return NULL;
 }
 
@@ -44,7 +44,7 @@ bool scratch_spool_input(const char *path, GError **error)
         if (size > 0)
             g_string_append_len(text, block, size);
         else if (errno != EINTR)
-            return fail(error, "cannot read standard input: %s", g_strerror(errno));
+            return fail_with(error, "cannot read standard input: %s", g_strerror(errno));
     }
     return write_file(path, text->str, text->len, error);
 }

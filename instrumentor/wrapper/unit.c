@@ -150,15 +150,18 @@ static bool find_precompiled_source(Unit *unit, const Command *command)
         process_run(&list, (Streams){unit->standard_input, rule, "/dev/null"}) != 0)
         return false;
 
-    /* A make rule protects spaces as a response file does. Its first header is the one. */
+    /* It prints '#pragma GCC pch_preprocess "PATH"' and a rule, quoted as a response file is. */
     g_autofree char *reference = g_strconcat("@", rule, NULL);
     g_autoptr(GPtrArray) words = words_new();
     response_file_expand(words, reference);
-    for (guint i = 1; i < words->len && !unit->header_folder; i++) {
-        const char *path = words->pdata[i];
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-            !g_str_has_suffix(path, "/stdc-predef.h") && input_kind(path, NULL) != INPUT_SOURCE)
-            unit->header_folder = g_path_get_dirname(path);
+    if (words->len < 4 || !g_str_equal(words->pdata[2], "pch_preprocess"))
+        return false;
+    g_autofree char *precompiled = g_path_get_basename(words->pdata[3]);
+    g_autofree char *header = path_with_extension(precompiled, "");
+    for (guint i = 4; i < words->len && !unit->header_folder; i++) {
+        g_autofree char *name = g_path_get_basename(words->pdata[i]);
+        if (g_str_equal(name, header))
+            unit->header_folder = g_path_get_dirname(words->pdata[i]);
     }
     return unit->header_folder;
 }
