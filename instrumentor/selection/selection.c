@@ -52,6 +52,9 @@ bool selection_add_file(Selection *selection, const char *path, const char *byte
     if (!text)
         return fail_with(error, "%s: not a text file, so not a TAU or Score-P selection file",
                          path);
+    if (!text[strspn(text, " \t\n")])
+        g_ptr_array_add(selection->warnings,
+                        g_strdup_printf("%s: the selection file is empty", path));
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     return (is_scorep(lines) ? scorep_read : tau_read)(selection, path, lines, error);
 }

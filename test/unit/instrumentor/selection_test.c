@@ -17,7 +17,8 @@ static const Candidate solve = {
 static const struct {
     const char *file, *verdict;
 } files[] = {
-    {"", "included"},
+    {"# nothing yet", "included"},
+    {"\n", "f: the selection file is empty"},
     {TAU("EXCLUDE_LIST", "solve"), "excluded by f:2"},
     {TAU("EXCLUDE_LIST", "# solve\n  int solve(char**,int) C  "), "excluded by f:3"},
     {TAU("EXCLUDE_LIST", "int solve(char *, int) C"), "included"},
