@@ -7,10 +7,11 @@
 
 /* clang-format off */
 #define INSTR_INTERPOSED(X) \
-    X(sigaction) X(signal) X(__sysv_signal) X(sigaltstack) \
+    X(sigaction) X(sigaltstack) X(signal) X(__sysv_signal) X(sysv_signal) X(bsd_signal) \
+    X(ssignal) X(sigset) \
     X(swapcontext) X(_setjmp) X(__sigsetjmp) \
     X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk) \
-    X(_exit) X(_Exit) X(quick_exit) \
+    X(_exit) X(_Exit) X(quick_exit) X(daemon) X(_Fork) \
     X(execve) X(execv) X(execvp) X(execvpe) X(execl) X(execlp) X(execle) X(fexecve) \
     X(posix_spawn) X(posix_spawnp) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) \

@@ -33,6 +33,11 @@ struct buffer {
     uint32_t first_stack[BUFFER_FIRST_STACK];
 };
 
+static inline size_t buffer_ring_bytes(const struct buffer *buffer)
+{
+    return sizeof *buffer->ring + buffer->size * sizeof *buffer->ring->slots;
+}
+
 /* Gives a zeroed buffer, or one whose thread has died, to a thread. Work must have begun. */
 bool buffer_assign(struct buffer *buffer, uint32_t thread, uint32_t tid);
 

@@ -43,7 +43,7 @@ static inline uint32_t state_depth(uint64_t state)
 static inline uint64_t *cursor_slot(const struct cursor *cursor, uint64_t state)
 {
     uint64_t index = state >> 32 & cursor->mask;
-    return cursor->slots + index;
+    return (uint64_t *)((uintptr_t)cursor->slots + index * sizeof(uint64_t));
 }
 
 /* Atomic against this thread's signal handlers, which is all that is needed, and so not locked. */
@@ -61,12 +61,16 @@ static inline bool exchange_slot(uint64_t *slot, uint64_t expected, uint64_t wor
 #endif
 }
 
-/* `state` must have been read before `elapsed`, the ticks since the epoch, which is in the span. */
-static inline bool cursor_commit(struct cursor *cursor, uint64_t state, uint64_t elapsed,
-                                 uint32_t code, int64_t depth_change)
+/*
+ * Read `state`, `slot`, the span and `elapsed` (ticks since the epoch, within the span) in that
+ * order. Then whatever a handler does in between, even a fork, either fails the test of the span
+ * or leaves a slot that no longer holds the stamp.
+ */
+static inline bool cursor_commit(struct cursor *cursor, uint64_t state, uint64_t *slot,
+                                 uint64_t elapsed, uint32_t code, int64_t depth_change)
 {
     uint64_t word = (elapsed * cursor->scale & ~(uint64_t)UINT32_MAX) | code;
-    if (unlikely(!exchange_slot(cursor_slot(cursor, state), state | INSTR_SLOT_EMPTY, word)))
+    if (unlikely(!exchange_slot(slot, state | INSTR_SLOT_EMPTY, word)))
         return false;
     cursor->state = state + (UINT64_C(1) << 32) + (uint64_t)depth_change;
     return true;

@@ -32,7 +32,8 @@ static uint64_t run_size(void)
 
 static void announce_trace(void)
 {
-    if (run.founder_pid != sys(SYS_getpid) || !node_is_recording() || !message_goes_to_terminal() ||
+    if (run.founder_pid != sys(SYS_getpid) || !node_is_ours() || !node_is_recording() ||
+        !message_goes_to_terminal() ||
         __atomic_exchange_n(&trace_announced, true, __ATOMIC_RELAXED))
         return;
     static const char *const units[] = {" kB", " MB", " GB", " TB"};
@@ -61,19 +62,20 @@ static void yield_to_dying_thread(bool dying)
     sys(SYS_nanosleep, &wait, NULL);
 }
 
-static void record(enum instr_end how, unsigned code, bool is_certain)
+/* `last_write`: the buffer file can go, at the price of slow recording if the process goes on. */
+static void record(enum instr_end how, unsigned code, bool last_write)
 {
     if (!node_is_ours())
         return;
     uint64_t mask = signals_block();
-    yield_to_dying_thread(is_certain && how == INSTR_END_SIGNAL);
-    const struct thread *thread = this_cursor->thread;
-    node_set_end(how, code, thread ? thread->buffer.head.thread : 0, is_certain);
-    if (how != INSTR_END_UNKNOWN)
-        threads_flush_all(true);
-    if (is_certain) {
-        node_close();
-        announce_trace();
+    yield_to_dying_thread(last_write && how == INSTR_END_SIGNAL);
+    if (!node_give_up_if_truncated()) {
+        const struct thread *thread = this_cursor->thread;
+        node_set_end(how, code, thread ? thread->buffer.head.thread : 0, last_write);
+        if (how != INSTR_END_UNKNOWN)
+            threads_flush_all(true);
+        if (last_write)
+            node_close();
     }
     signals_restore(mask);
 }
@@ -81,6 +83,7 @@ static void record(enum instr_end how, unsigned code, bool is_certain)
 static void end(enum instr_end how, unsigned code)
 {
     record(how, code, true);
+    announce_trace();
 }
 
 /* Which of the two comes last depends on how the runtime was loaded. */
@@ -126,7 +129,7 @@ void ending_by_signal(int number)
 
 void ending_by_exec(void)
 {
-    record(INSTR_END_EXEC, 0, false);
+    record(INSTR_END_EXEC, 0, true);
 }
 
 void ending_undone(void)
@@ -173,4 +176,13 @@ INTERPOSE("2.24", void, quick_exit, (int status))
 {
     exit_status = status & 0xFF;
     REAL(quick_exit)(status);
+}
+
+/* Its parent leaves by an _exit inside libc. */
+INTERPOSE(FIRST_GLIBC, int, daemon, (int keep_folder, int keep_streams))
+{
+    end(INSTR_END_IMMEDIATE_EXIT, 0);
+    int result = REAL(daemon)(keep_folder, keep_streams);
+    ending_undone();
+    return result;
 }

@@ -27,26 +27,33 @@ static int duplicate_high(int fd)
     return (int)(high >= 0 ? high : sys(SYS_fcntl, fd, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR));
 }
 
-void file_show_life(struct file *file)
-{
-    struct flock whole_file = {.l_type = F_WRLCK};
-    file->shows_life = true;
-    sys(SYS_fcntl, file->fd, F_SETLK, &whole_file);
-}
-
-/* Takes over `fd`, under another number. */
+/* Takes over `fd`, under a higher number if one is free. */
 static int adopt(struct file *file, int fd)
 {
     int high = duplicate_high(fd);
-    if (high >= 0)
-        __atomic_store_n(&file->fd, high, __ATOMIC_RELAXED);
-    sys(SYS_close, fd);
-    if (high < 0)
+    if (high < 0 && fd < LOWEST_DESCRIPTOR) {
+        sys(SYS_close, fd);
         return high;
-    /* Closing any descriptor of a file drops the process's lock on it. */
-    if (file->shows_life)
-        file_show_life(file);
+    }
+    __atomic_store_n(&file->fd, high < 0 ? fd : high, __ATOMIC_RELAXED);
+    if (high >= 0)
+        sys(SYS_close, fd);
     return 0;
+}
+
+/* The lock belongs to a description that only a mapping holds: no close can drop it, no child
+ * inherits it, and it goes with the process's memory. */
+void file_show_life(const struct file *file)
+{
+    struct flock whole_file = {.l_type = F_WRLCK};
+    int fd = sys_open(file->path, O_RDWR | O_NOFOLLOW);
+    if (fd < 0)
+        return;
+    sys(SYS_fcntl, fd, F_OFD_SETLK, &whole_file);
+    long keeper = sys(SYS_mmap, NULL, 1, PROT_NONE, MAP_SHARED, fd, 0);
+    if (keeper >= 0)
+        sys(SYS_madvise, keeper, 1, MADV_DONTFORK);
+    sys(SYS_close, fd);
 }
 
 static bool describes(const struct file *file, int fd, struct stat *status)
@@ -62,18 +69,21 @@ bool file_has_descriptor(const struct file *file, int fd)
            describes(file, fd, &status);
 }
 
-static int check_descriptor(struct file *file)
+int file_check(struct file *file)
 {
     struct stat status = {0};
-    if (file->fd && describes(file, file->fd, &status))
-        return status.st_nlink || file->may_be_unlinked ? 0 : -ENOENT;
+    if (file->fd && describes(file, file->fd, &status)) {
+        if ((uint64_t)status.st_size < file->size)
+            return FILE_TRUNCATED;
+        return status.st_nlink || file->may_be_unlinked ? 0 : FILE_DELETED;
+    }
     int fd = sys_open(file->path, O_RDWR | O_NOFOLLOW);
     if (fd < 0)
         return fd;
     if (describes(file, fd, &status))
         return adopt(file, fd);
     sys(SYS_close, fd);
-    return -ENOENT;
+    return FILE_DELETED;
 }
 
 int file_create(struct file *file)
@@ -86,7 +96,7 @@ int file_create(struct file *file)
     file->device = status.st_dev;
     file->inode = status.st_ino;
     file->size = 0;
-    file->shows_life = file->may_be_unlinked = false;
+    file->may_be_unlinked = false;
     return adopt(file, fd);
 }
 
@@ -120,7 +130,7 @@ int file_append(struct file *file, const void *data, size_t size, size_t zeros)
 
 int file_overwrite(struct file *file, const void *data, size_t size, uint64_t offset)
 {
-    int error = check_descriptor(file);
+    int error = file_check(file);
     return error ? error : sys_write_all(file->fd, data, size, (int64_t)offset);
 }
 
@@ -145,11 +155,11 @@ int file_map(struct file *file, uint64_t offset, size_t size, bool inherited, vo
     return 0;
 }
 
-void file_replace_mapping(void *address, size_t size)
+void file_replace_mapping(void *address, size_t size, bool is_mapped)
 {
     uint64_t lead = offset_in_page((uint64_t)address);
     sys(SYS_mmap, (char *)address - lead, lead + size, PROT_READ | PROT_WRITE,
-        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+        MAP_PRIVATE | MAP_ANONYMOUS | (is_mapped ? MAP_FIXED : MAP_FIXED_NOREPLACE), -1, 0);
 }
 
 bool file_is_safe_to_map(const struct file *file)

@@ -5,17 +5,22 @@
 #ifndef RUNTIME_FILE_H
 #define RUNTIME_FILE_H
 
+#include <errno.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+enum {
+    FILE_DELETED = -ENOENT,
+    FILE_TRUNCATED = -ENODATA,
+};
 
 struct file {
     int fd; /* 0 if the file is not open; otherwise the last descriptor that it had */
     uint64_t device;
     uint64_t inode;
     uint64_t size;
-    bool shows_life;      /* holds a lock, from which readers tell that this process is running */
     bool may_be_unlinked; /* by us; otherwise that is a failure */
     char path[PATH_MAX];
 };
@@ -25,7 +30,10 @@ struct file {
 /* Creates file->path, which must not exist. */
 int file_create(struct file *file);
 void file_close(struct file *file);
-void file_show_life(struct file *file);
+/* Takes a lock, from which readers tell that this process is running. */
+void file_show_life(const struct file *file);
+/* Makes sure that the descriptor is ours, and that the file is as we left it. */
+int file_check(struct file *file);
 
 /* Whether `fd` is this file's descriptor. */
 bool file_has_descriptor(const struct file *file, int fd);
@@ -38,8 +46,8 @@ int file_overwrite(struct file *file, const void *data, size_t size, uint64_t of
 
 /* Maps part of the file, shared. A forked child does not get the mapping unless `inherited`. */
 int file_map(struct file *file, uint64_t offset, size_t size, bool inherited, void **address);
-/* Puts private zeros in the place of a mapping. */
-void file_replace_mapping(void *address, size_t size);
+/* Puts private zeros in the place of a mapping, or of one that a fork has left out. */
+void file_replace_mapping(void *address, size_t size, bool is_mapped);
 
 /* False where a store into a mapping can stall, or raise SIGBUS although its space is reserved. */
 bool file_is_safe_to_map(const struct file *file);

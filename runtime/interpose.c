@@ -20,6 +20,11 @@ bool interposed_everywhere(void)
     return true;
 }
 
+bool loaded_at_start(void)
+{
+    return true;
+}
+
 #else
 
 #include "text.h"
@@ -28,16 +33,26 @@ bool interposed_everywhere(void)
 #include <gnu/lib-names.h>
 #include <link.h>
 
-/* The loader's list is in the order in which it looks for symbols. */
-bool interposed_everywhere(void)
+/* The loader's list is in the order of loading, in which it also looks for symbols. */
+static bool loaded_before(const char *library)
 {
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
         if (map->l_ld == _DYNAMIC)
             return true;
-        if (text_contains(map->l_name, "/" LIBC_SO))
+        if (text_contains(map->l_name, library))
             break;
     }
     return false;
+}
+
+bool interposed_everywhere(void)
+{
+    return loaded_before("/" LIBC_SO);
+}
+
+bool loaded_at_start(void)
+{
+    return loaded_before("/" LD_SO);
 }
 
 /* Looked up when the runtime starts, since dlsym is not safe in a signal handler, or before that
@@ -50,6 +65,9 @@ const struct real_functions *real_functions(void)
         void *scope = interposed_everywhere() ? RTLD_NEXT : RTLD_DEFAULT;
 #define FIND_REAL(name) functions.name = dlsym(scope, #name);
         INSTR_INTERPOSED(FIND_REAL)
+        /* libc's own, never a host's mock of it. */
+        if (scope == RTLD_DEFAULT)
+            scope = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
         FIND_REAL(clock_gettime)
         __atomic_store_n(&found, true, __ATOMIC_RELEASE);
     }

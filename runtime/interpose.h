@@ -33,6 +33,9 @@
 /* What longjmp becomes under _FORTIFY_SOURCE. */
 extern __typeof__(longjmp) __longjmp_chk;
 
+/* Only older standards declare it. */
+extern __typeof__(signal) bsd_signal;
+
 struct real_functions {
 #define REAL_FIELD(name) __typeof__(name) *(name);
     INSTR_INTERPOSED(REAL_FIELD)
@@ -42,6 +45,8 @@ struct real_functions {
 const struct real_functions *real_functions(void);
 #define REAL(name) (real_functions()->name)
 
+/* False if it may have come with dlopen, into a program that is already under way. */
+bool loaded_at_start(void);
 /* Whether the calls of code that is not instrumented reach us too. */
 bool interposed_everywhere(void);
 

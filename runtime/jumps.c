@@ -5,7 +5,7 @@
  * by name. So a thread's events can be read alone, even if its fibers move between threads.
  */
 #include "interpose.h"
-#include "node.h"
+#include "names.h"
 #include "probe.h"
 #include "process.h"
 #include "section.h"
@@ -49,11 +49,11 @@ __attribute__((noinline)) static void arrive(uint32_t stack, const uint32_t *cal
         calls = section.thread->home_calls.ids;
     suspend_all(&section);
     for (uint32_t i = 0; i < depth; i++)
-        buffer_record(section.buffer, instr_slot_code(INSTR_RECORD_RESUME, calls ? calls[i] : 0));
+        section_resume(section.buffer, calls ? calls[i] : 0);
     section_close(&section);
 }
 
-/* Copies the open calls out, at most `room` of them, and returns how many. */
+/* Copies the open calls' keys out, at most `room` of them, and returns how many. */
 __attribute__((noinline)) static uint32_t depart(uint32_t *stack, uint32_t *calls, uint32_t room)
 {
     static uint32_t last_stack = HOME_STACK;
@@ -69,7 +69,8 @@ __attribute__((noinline)) static uint32_t depart(uint32_t *stack, uint32_t *call
         return 0;
     struct thread *thread = section.thread;
     uint32_t depth = section.buffer->packer.depth < room ? section.buffer->packer.depth : room;
-    memcpy(calls, section.buffer->stack.ids, depth * sizeof *calls);
+    for (uint32_t i = 0; i < depth; i++)
+        calls[i] = names_key(section.buffer->stack.ids[i], names_first_key);
     if (*stack == HOME_STACK && id_array_reserve(&thread->home_calls, depth)) {
         memcpy(thread->home_calls.ids, calls, depth * sizeof *calls);
         thread->home_depth = depth;

@@ -58,8 +58,12 @@ bool id_array_reserve(struct id_array *array, size_t capacity)
         return false;
     if (array->capacity)
         memcpy(ids, array->ids, array->capacity * sizeof *ids);
-    if (array->owned)
-        sys(SYS_munmap, array->ids, array->capacity * sizeof *ids);
-    *array = (struct id_array){.ids = ids, .capacity = 2 * capacity, .owned = true};
+    /* In this order, so that a fork in another thread finds a usable array at every step. */
+    struct id_array old = *array;
+    __atomic_store_n(&array->ids, ids, __ATOMIC_RELEASE);
+    __atomic_store_n(&array->capacity, 2 * capacity, __ATOMIC_RELEASE);
+    array->owned = true;
+    if (old.owned)
+        sys(SYS_munmap, old.ids, old.capacity * sizeof *ids);
     return true;
 }

@@ -97,17 +97,22 @@ unsigned node_count_missing_children(int change)
 
 static void stop(int error)
 {
+    if (error == FILE_TRUNCATED && live)
+        file_replace_mapping(live, sizeof *live, true);
     if (state == STOPPED)
         return;
     __atomic_store_n(&state, STOPPED, __ATOMIC_RELEASE);
     if (live) {
         live->status.stop_ns = clock_ns(CLOCK_MONOTONIC);
         live->status.stop_errno = (uint32_t)-error;
-        commit();
+        if (error != FILE_TRUNCATED)
+            commit();
     } else if (node_count_missing_children(1)) {
         failure_reported = true;
     }
-    const char *cause = error == -ENOENT && live ? "it was deleted" : strerrordesc_np(-error);
+    const char *cause = error == FILE_TRUNCATED         ? "it was truncated"
+                        : error == FILE_DELETED && live ? "it was deleted"
+                                                        : strerrordesc_np(-error);
     if (!failure_reported)
         message(live ? "cannot write " : "cannot create ", trace.path, ": ",
                 cause ? cause : "unknown error", "; the program goes on untraced");
@@ -198,14 +203,14 @@ void node_sync(void)
         sys(SYS_fdatasync, trace.fd);
 }
 
-void node_set_end(enum instr_end end, unsigned code, uint32_t thread, bool is_certain)
+void node_set_end(enum instr_end end, unsigned code, uint32_t thread, bool will_close)
 {
     lock_take(&lock);
     live->status.end_ns = clock_ns(CLOCK_MONOTONIC);
     live->status.end_code = code;
     live->status.end_thread = thread;
     __atomic_store_n(&live->status.end, end, __ATOMIC_RELEASE);
-    if (buffers.fd && is_certain)
+    if (buffers.fd && will_close)
         __atomic_store_n(&writes_through, true, __ATOMIC_RELAXED);
     unlock_after(commit());
 }
@@ -214,15 +219,36 @@ void node_close(void)
 {
     lock_take(&lock);
     int error = 0;
-    if (state == OPEN && live->status.buffers_elsewhere) {
+    /* If we no longer have the right to remove it, a reader will. */
+    if (state == OPEN && live->status.buffers_elsewhere &&
+        sys(SYS_unlinkat, AT_FDCWD, buffers.path, 0) == 0) {
+        buffers.may_be_unlinked = true;
         live->status.buffers_elsewhere = false;
         error = commit();
-        if (!error)
-            sys(SYS_unlinkat, AT_FDCWD, buffers.path, 0);
-        buffers.may_be_unlinked = true;
     }
     /* A short run has written nothing since its first events, and would not notice otherwise. */
-    unlock_after(error ? error : file_overwrite(&trace, NULL, 0, 0));
+    unlock_after(error ? error : file_check(&trace));
+}
+
+void node_check_mapping(void)
+{
+    if (live)
+        (void)__atomic_load_n(&live->version, __ATOMIC_RELAXED);
+}
+
+bool node_header_holds(const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)live < sizeof *live;
+}
+
+bool node_give_up_if_truncated(void)
+{
+    if (!node_is_ours())
+        return false;
+    lock_take(&lock);
+    bool truncated = file_check(ring_file()) == FILE_TRUNCATED;
+    unlock_after(truncated ? FILE_TRUNCATED : 0);
+    return truncated;
 }
 
 bool node_has_descriptor(int fd)

@@ -33,9 +33,15 @@ unsigned node_count_missing_children(int change);
 /* Pushes the file to the disk or the file server. */
 void node_sync(void);
 
-/* Call before flushing the threads, and node_close after it if the end is certain. */
-void node_set_end(enum instr_end end, unsigned code, uint32_t thread, bool is_certain);
+/* Call before flushing the threads, and node_close after it if you say so here. */
+void node_set_end(enum instr_end end, unsigned code, uint32_t thread, bool will_close);
 void node_close(void);
+
+/* A mapping of a file that someone has truncated raises SIGBUS. The first provokes that while it
+ * can still be caught, before signals are blocked. The others are for the handler. */
+void node_check_mapping(void);
+bool node_header_holds(const void *address);
+bool node_give_up_if_truncated(void);
 
 /* Our descriptors, in rising order, for a program that is closing or replacing descriptors. */
 enum {

@@ -62,10 +62,11 @@ static int write_opening(const struct instr_node_head *head, struct file *trace,
     opening.block = (struct instr_block){
         .kind = INSTR_BLOCK_NODE, .head_size = sizeof *head, .body_size = (uint32_t)body.length};
     instr_block_finish(&opening.block);
-    trace->size = sizeof opening.header + instr_block_size(&opening.block);
-    opening.header = file_header(INSTR_FILE_NODE, trace->size);
+    size_t size = sizeof opening.header + instr_block_size(&opening.block);
+    opening.header = file_header(INSTR_FILE_NODE, size);
     opening.header.status.buffers_elsewhere = buffers->fd != 0;
-    return file_overwrite(trace, &opening, trace->size, 0);
+    trace->size = 0;
+    return file_append(trace, &opening, size, 0);
 }
 
 /* The name is unique even among hosts and containers whose processes have the same id. */
@@ -166,7 +167,7 @@ static int take_number(struct instr_node_head *head, struct file *trace, const s
     int error = -EEXIST;
     for (uint32_t lowest = 0; error == -EEXIST; lowest = head->number + 1) {
         head->number = free_number_from(lowest);
-        if (head->number && !folder_is_ours())
+        if (head->number && !run.owns_folder && !folder_is_ours())
             return NOT_OUR_FOLDER;
         error = write_opening(head, trace, buffers);
         if (!error)
@@ -178,7 +179,8 @@ static int take_number(struct instr_node_head *head, struct file *trace, const s
 static int create_in_run_folder(struct instr_node_head *head, struct file *trace,
                                 struct file *buffers)
 {
-    int error = run_make_folder();
+    /* If an ancestor's folder is not there, we are in another root, or it has been moved. */
+    int error = run.last_node == INSTR_NO_NODE ? run_make_folder() : 0;
     if (!error)
         error = create_in(trace, run.folder, "/.new", head);
     if (!error && (*settings.buffer_dir || !file_is_safe_to_map(trace)))

@@ -11,12 +11,14 @@
 static inline bool commit_by_counter(struct cursor *cursor, uint64_t state, uint32_t code,
                                      int64_t depth_change)
 {
+    uint64_t *slot = cursor_slot(cursor, state);
     /* Tested first, to spare the other clock a reading of the counter. */
     uint64_t span = cursor->counter_span;
     if (unlikely(!span))
         return false;
     uint64_t elapsed = clock_counter() - cursor->epoch_ticks;
-    return likely(elapsed < span) && cursor_commit(cursor, state, elapsed, code, depth_change);
+    return likely(elapsed < span) &&
+           cursor_commit(cursor, state, slot, elapsed, code, depth_change);
 }
 
 /* The same without a section, for either clock. */
@@ -24,9 +26,10 @@ static bool commit(struct cursor *cursor, uint64_t state, uint32_t code, int64_t
 {
     if (!cursor->system_span)
         return commit_by_counter(cursor, state, code, depth_change);
+    uint64_t *slot = cursor_slot(cursor, state);
     uint64_t elapsed = clock_ns(CLOCK_MONOTONIC) - cursor->epoch_ticks;
     return elapsed < cursor->system_span &&
-           cursor_commit(cursor, state, elapsed, code, depth_change);
+           cursor_commit(cursor, state, slot, elapsed, code, depth_change);
 }
 
 SLOW_PATH static unsigned enter_slowly(unsigned *site, const char *where, const char *signature)
@@ -36,17 +39,16 @@ SLOW_PATH static unsigned enter_slowly(unsigned *site, const char *where, const 
             __atomic_store_n(site, __instr_site_off, __ATOMIC_RELAXED);
         return 0;
     }
-    uint32_t id = __atomic_load_n(site, __ATOMIC_ACQUIRE);
     struct cursor *cursor = this_cursor;
     uint64_t state = cursor->state;
-    if (id >= INSTR_FIRST_ID && commit(cursor, state, id, 1))
+    uint32_t id = names_known_id(__atomic_load_n(site, __ATOMIC_ACQUIRE));
+    if (id && commit(cursor, state, id, 1))
         return state_depth(state) + 1;
 
     struct section section;
     if (!section_open(&section))
         return 0;
-    if (!id)
-        id = names_define(site, where, signature ? signature : "");
+    id = names_id_of_site(site, where, signature ? signature : "");
     if (id)
         buffer_record(section.buffer, id);
     unsigned guard = id ? section.buffer->packer.depth : 0;
@@ -54,14 +56,16 @@ SLOW_PATH static unsigned enter_slowly(unsigned *site, const char *where, const 
     return guard;
 }
 
-/* No thread-local storage is touched before the site has an id: a resolver may have none yet. */
+/* No thread-local storage is touched before the site has a key: a resolver may have none yet. */
 static inline unsigned enter(unsigned *site, const char *where, const char *signature)
 {
-    uint32_t id = __atomic_load_n(site, __ATOMIC_RELAXED);
-    if (likely(id >= INSTR_FIRST_ID)) {
+    uint32_t key = __atomic_load_n(site, __ATOMIC_RELAXED);
+    if (likely(key >= INSTR_FIRST_ID)) {
         struct cursor *cursor = this_cursor;
         uint64_t state = cursor->state;
-        if (likely(commit_by_counter(cursor, state, id, 1)))
+        /* After the cursor, so that an id is never used in a node other than its own. */
+        uint32_t id = names_known_id(key);
+        if (likely(id && commit_by_counter(cursor, state, id, 1)))
             return state_depth(state) + 1;
     }
     return enter_slowly(site, where, signature);
@@ -87,9 +91,9 @@ bool probe_known_depth(uint32_t *depth)
 {
     struct cursor *cursor = this_cursor;
     uint64_t state = cursor->state;
+    volatile uint64_t *slot = cursor_slot(cursor, state);
     *depth = state_depth(state);
-    return (cursor->counter_span || cursor->system_span) &&
-           *(volatile uint64_t *)cursor_slot(cursor, state) == (state | INSTR_SLOT_EMPTY);
+    return (cursor->counter_span || cursor->system_span) && *slot == (state | INSTR_SLOT_EMPTY);
 }
 
 void probe_unwind(uint32_t depth)

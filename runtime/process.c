@@ -54,6 +54,7 @@ void process_notice_fork(void)
         threads_after_fork();
         flusher_after_fork();
         ending_after_fork();
+        signals_start();
         fork_mark->is_set = true;
     }
     lock_release(&fork_mark->lock);
@@ -68,6 +69,16 @@ static void in_forked_child(void)
     section_after_fork();
     process_notice_fork();
     signals_restore(mask);
+}
+
+INTERPOSE("2.34", pid_t, _Fork, (void))
+{
+    if (process_is_traced())
+        section_before_fork();
+    pid_t child = REAL(_Fork)();
+    if (child == 0 && process_is_traced())
+        in_forked_child();
+    return child;
 }
 
 /* pthread_exit and cancellation skip the exits of C functions. */

@@ -8,7 +8,7 @@
 bool process_is_traced(void);
 bool process_is_never_traced(void);
 
-/* _Fork and clone run no handlers, so their children find out at their first event. */
+/* clone runs no handlers, so its child finds out at its first event. */
 bool process_has_unnoticed_fork(void);
 /* Needs signals to be blocked. */
 void process_notice_fork(void);

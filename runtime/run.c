@@ -3,7 +3,9 @@
 #include "clock.h"
 #include "instr_format.h"
 #include "instr_settings.h"
+#include "interpose.h"
 #include "memory.h"
+#include "message.h"
 #include "settings.h"
 #include "sys.h"
 
@@ -42,7 +44,11 @@ static bool join(const char *value)
 {
     uint64_t last_node;
     if (!read_field(&value, &last_node) || !read_field(&value, &run.id) ||
-        !read_field(&value, &dir_checksum) || *value != '/' || !allows_joining(settings.dir))
+        !read_field(&value, &dir_checksum) || *value != '/') {
+        message("ignoring " RUN_VARIABLE ": only a traced program can set it, for its children");
+        return false;
+    }
+    if (!allows_joining(settings.dir))
         return false;
     run.last_node = (uint32_t)last_node;
     struct text folder = TEXT_IN(run.folder);
@@ -108,34 +114,29 @@ static void found(const char *program)
 }
 
 /*
- * As putenv would, but without malloc. Some programs find the auxiliary vector by walking past the
- * end of the environment that they started with, so the copy is followed by it too.
+ * As setenv would, but without malloc, and keeping what programs assume of their first environment:
+ * that its last string ends the area for a process title, and that the auxiliary vector follows it.
  */
-static void add_to_environment(char **argv)
+static void add_to_first_environment(char **argv, char **replaced)
 {
     size_t count = count_strings(environ), auxiliary = 0;
     if (argv && environ == argv + count_strings(argv) + 1)
         while (environ[count + 1 + auxiliary])
             auxiliary += 2;
-    char **longer = memory_map((count + auxiliary + 4) * sizeof *longer);
+    char **longer = memory_map((count + auxiliary + 4) * sizeof *longer), **next = longer;
     if (!longer)
         return;
+    *next++ = entry;
     for (size_t i = 0; i < count; i++)
-        longer[i] = environ[i];
-    longer[count] = entry;
+        if (environ + i != replaced)
+            *next++ = environ[i];
     for (size_t i = 0; i < auxiliary; i++)
-        longer[count + 2 + i] = environ[count + 1 + i];
+        *++next = environ[count + 1 + i];
     environ = longer;
 }
 
-void run_start(char **argv)
+static void write_entry(void)
 {
-    char **inherited = environment_find(environ, RUN_VARIABLE);
-    if (!inherited || !join(*inherited + sizeof RUN_VARIABLE)) {
-        found(argv && argv[0] ? argv[0] : "");
-        dir_checksum = checksum_of(settings.dir);
-    }
-
     struct text text = TEXT_IN(entry);
     text_add(&text, RUN_VARIABLE "=");
     const uint64_t fields[] = {run.last_node, run.id, dir_checksum};
@@ -145,10 +146,24 @@ void run_start(char **argv)
     }
     text_add(&text, run.folder);
     run.environment_entry = entry;
-    if (inherited)
-        *inherited = entry;
+}
+
+void run_start(char **argv)
+{
+    char **inherited = environment_find(environ, RUN_VARIABLE);
+    if (!inherited || !(*inherited)[sizeof RUN_VARIABLE] ||
+        !join(*inherited + sizeof RUN_VARIABLE)) {
+        found(argv && argv[0] ? argv[0] : "");
+        dir_checksum = checksum_of(settings.dir);
+    }
+    write_entry();
+    if (inherited && strcmp(*inherited, entry) == 0)
+        return;
+    /* A host that is under way, such as Perl, may free the environment as malloc's. */
+    if (loaded_at_start())
+        add_to_first_environment(argv, inherited);
     else
-        add_to_environment(argv);
+        setenv(RUN_VARIABLE, entry + sizeof RUN_VARIABLE, true);
 }
 
 void run_set_node(uint32_t number)
@@ -156,8 +171,13 @@ void run_set_node(uint32_t number)
     char digits[NODE_DIGITS + 1];
     struct text text = TEXT_IN(digits);
     text_add_number(&text, number, NODE_DIGITS);
+    /* The environment may hold a copy of our entry. */
+    char **in_use = environment_find(environ, RUN_VARIABLE);
+    if (in_use && strcmp(*in_use, entry) == 0)
+        memcpy(*in_use + sizeof RUN_VARIABLE, digits, NODE_DIGITS);
     memcpy(entry + sizeof RUN_VARIABLE, digits, NODE_DIGITS);
     run.last_node = number;
+    run.owns_folder = true;
 }
 
 bool run_shuts_out(char *const *environment)

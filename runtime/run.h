@@ -17,7 +17,9 @@ struct run {
     uint64_t id;
     char folder[PATH_MAX]; /* absolute */
     uint32_t last_node;    /* of this process, or else of its nearest traced ancestor */
-    int founder_pid;       /* 0 if the run was joined */
+    bool owns_folder; /* known for certain, once this process or one that it forked from has a node
+                       */
+    int founder_pid;  /* 0 if the run was joined */
     char *environment_entry;
 };
 

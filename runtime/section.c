@@ -16,8 +16,11 @@ enum {
 /* Set while libc runs on our behalf. It may call traced functions, such as the program's own
  * calloc, which the program itself did not call. */
 static THREAD_LOCAL bool busy;
-/* In a forked child, the parent's buffer with the calls that were open; a private copy by now. */
-static THREAD_LOCAL const struct buffer *forking, *inherited;
+/* The buffer with the calls that were open at a fork; in the child, a private copy. */
+static THREAD_LOCAL struct legacy {
+    const struct buffer *buffer;
+    uint32_t first_key;
+} forking, inherited;
 
 /* If the stack is about to overflow, it must do so while the program's handler can still run. */
 __attribute__((noinline)) static void check_stack(void)
@@ -27,17 +30,23 @@ __attribute__((noinline)) static void check_stack(void)
     (void)room;
 }
 
+void section_resume(struct buffer *buffer, uint32_t key)
+{
+    if (key && !names_known_id(key) && !buffer->work)
+        buffer_begin_work(buffer, clock_ticks());
+    buffer_record(buffer, instr_slot_code(INSTR_RECORD_RESUME, names_id_of_key(key)));
+}
+
 static struct thread *attach(uint64_t began_ticks)
 {
     if (!node_open())
         return NULL;
-    names_write_inherited();
     flusher_start();
     struct thread *thread = threads_attach(began_ticks);
-    for (uint32_t i = 0; thread && inherited && i < inherited->packer.depth; i++)
-        buffer_record(&thread->buffer,
-                      instr_slot_code(INSTR_RECORD_RESUME, inherited->stack.ids[i]));
-    inherited = NULL;
+    const struct buffer *parent = inherited.buffer;
+    for (uint32_t i = 0; thread && parent && i < parent->packer.depth; i++)
+        section_resume(&thread->buffer, names_key(parent->stack.ids[i], inherited.first_key));
+    inherited.buffer = NULL;
     return thread;
 }
 
@@ -57,6 +66,7 @@ bool section_open(struct section *section)
 {
     if (!process_is_traced() || busy)
         return false;
+    node_check_mapping();
     if (!node_is_recording() && !process_has_unnoticed_fork()) {
         /* This event is dropped, so no later one may be kept. */
         if (thread_has_recorded())
@@ -103,7 +113,7 @@ void section_before_fork(void)
     /* A child that forks again before its first event passes on what it has inherited. */
     forking = inherited;
     if (this_cursor->thread && section_open(&section)) {
-        forking = section.buffer;
+        forking = (struct legacy){section.buffer, names_first_key};
         section_close(&section);
     }
 }
@@ -111,8 +121,8 @@ void section_before_fork(void)
 void section_after_fork(void)
 {
     /* If a signal handler forked, the probe that it interrupted will still look at the ring. */
-    if (forking && forking != inherited)
-        file_replace_mapping(forking->ring,
-                             sizeof *forking->ring + forking->size * sizeof(uint64_t));
+    const struct buffer *parent = forking.buffer;
+    if (parent && parent != inherited.buffer)
+        file_replace_mapping(parent->ring, buffer_ring_bytes(parent), false);
     inherited = forking;
 }

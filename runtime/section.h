@@ -17,6 +17,9 @@ struct section {
 bool section_open(struct section *section);
 void section_close(struct section *section);
 
+/* Records that the call of the function with this key goes on here. */
+void section_resume(struct buffer *buffer, uint32_t key);
+
 /* Whether this thread, or the one that it is a forked copy of, has recorded anything. */
 static inline bool thread_has_recorded(void)
 {
@@ -25,7 +28,7 @@ static inline bool thread_has_recorded(void)
 
 /* Keeps the calling thread's open calls for a child that it is about to fork. */
 void section_before_fork(void);
-/* In that child. A child forked without the handlers starts with no open calls. */
+/* In that child. One that clone has made starts with no open calls. */
 void section_after_fork(void);
 
 #endif

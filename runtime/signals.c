@@ -2,7 +2,8 @@
 
 #include "ending.h"
 #include "interpose.h"
-#include "sys.h"
+#include "node.h"
+#include "threads.h"
 
 typedef void handler_with_info(int number, siginfo_t *info, void *context);
 
@@ -10,20 +11,39 @@ static uint64_t caught;
 static handler_with_info *volatile watched_handlers[NSIG];
 static THREAD_LOCAL void *offered_stack;
 
+/* Whether returning from the handler runs the faulting instruction again. */
+static bool will_recur(int number, const siginfo_t *info)
+{
+    return (number == SIGSEGV || number == SIGILL || number == SIGFPE ||
+            (number == SIGBUS && info->si_code != BUS_MCEERR_AO)) &&
+           info->si_code > 0 && info->si_code != SI_KERNEL;
+}
+
+static bool recover_from_truncation(const siginfo_t *info)
+{
+    return node_give_up_if_truncated() &&
+           (node_header_holds(info->si_addr) || threads_replace_ring_at(info->si_addr));
+}
+
+/* The signal comes again as it came, when we return, so that a core dump shows the program's own
+ * registers and the signal's own cause. */
 static void on_fatal_signal(int number, siginfo_t *info, void *context)
 {
-    struct sigaction fatal = {.sa_handler = SIG_DFL}, ours = {0};
-    /* The signal is sent again as it came, and arrives when we return, so that a core dump shows
-     * the program's own registers and the signal's own cause. */
-    ending_by_signal(number);
-    REAL(sigaction)(number, &fatal, &ours);
-    long pid = sys(SYS_getpid), tid = sys(SYS_gettid);
+    struct sigaction ours = {0};
+    REAL(sigaction)(number, NULL, &ours);
     /* A program that has got hold of our handler may call it with a number alone. */
-    bool called_by_kernel = ours.sa_sigaction == on_fatal_signal && ours.sa_flags & SA_SIGINFO;
-    if (!called_by_kernel || sys(SYS_rt_tgsigqueueinfo, pid, tid, number, info) < 0)
+    bool has_info = ours.sa_sigaction == on_fatal_signal && ours.sa_flags & SA_SIGINFO;
+    bool recurs = has_info && will_recur(number, info);
+    if (recurs && number == SIGBUS && recover_from_truncation(info))
+        return;
+
+    ending_by_signal(number);
+    REAL(sigaction)(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    long pid = sys(SYS_getpid), tid = sys(SYS_gettid);
+    if (!recurs && (!has_info || sys(SYS_rt_tgsigqueueinfo, pid, tid, number, info) < 0))
         sys(SYS_tgkill, pid, tid, number);
     /* sigsuspend and its like go back to a mask that blocks it. */
-    if (called_by_kernel)
+    if (has_info)
         sigdelset(&((ucontext_t *)context)->uc_sigmask, number);
 }
 
@@ -71,23 +91,33 @@ static void disguise(int number, struct sigaction *action)
         action->sa_sigaction = watched_handlers[number];
 }
 
-void signals_start(void)
+static uint64_t signals_to_catch(void)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
-    static const int not_ours[] = {SIGKILL, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU,
-                                   SIGCONT, SIGCHLD, SIGURG,  SIGWINCH};
-
+    uint64_t faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGFPE) |
+                      signal_bit(SIGILL) | signal_bit(SIGABRT) | signal_bit(SIGTRAP) |
+                      signal_bit(SIGSYS);
+    uint64_t not_ours = signal_bit(SIGKILL) | signal_bit(SIGSTOP) | signal_bit(SIGTSTP) |
+                        signal_bit(SIGTTIN) | signal_bit(SIGTTOU) | signal_bit(SIGCONT) |
+                        signal_bit(SIGCHLD) | signal_bit(SIGURG) | signal_bit(SIGWINCH);
     /* A host whose questions we cannot answer would see our handler, and for instance leave
      * Ctrl-C alone. The kernel spares process 1 the signals that it does not handle. */
-    if (interposed_everywhere() && sys(SYS_getpid) != 1) {
-        caught = UINT64_MAX;
-        for (size_t i = 0; i < COUNT_OF(not_ours); i++)
-            caught &= ~signal_bit(not_ours[i]);
-    }
-    for (size_t i = 0; i < COUNT_OF(faults); i++)
-        caught |= signal_bit(faults[i]);
+    return interposed_everywhere() && sys(SYS_getpid) != 1 ? ~not_ours : faults;
+}
+
+static void stand_aside(int number)
+{
+    struct sigaction action;
+    if (REAL(sigaction)(number, NULL, &action) == 0 && action.sa_sigaction == on_fatal_signal)
+        REAL(sigaction)(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+}
+
+void signals_start(void)
+{
+    uint64_t changed = caught ^ signals_to_catch();
+    caught ^= changed;
     for (int number = 1; number < NSIG; number++)
-        stand_in(number);
+        if (changed & signal_bit(number))
+            (caught & signal_bit(number) ? stand_in : stand_aside)(number);
 }
 
 void signals_offer_stack(char *stack)
@@ -127,13 +157,15 @@ static sighandler_t after_signal(int number, sighandler_t replaced)
     return old.sa_handler;
 }
 
-INTERPOSE(FIRST_GLIBC, sighandler_t, signal, (int number, sighandler_t handler))
-{
-    return after_signal(number, REAL(signal)(number, handler));
-}
+#define INTERPOSE_SIGNAL(function)                                                     \
+    INTERPOSE(FIRST_GLIBC, sighandler_t, function, (int number, sighandler_t handler)) \
+    {                                                                                  \
+        return after_signal(number, REAL(function)(number, handler));                  \
+    }
 
-/* What `signal` means under a strict -std. */
-INTERPOSE(FIRST_GLIBC, sighandler_t, __sysv_signal, (int number, sighandler_t handler))
-{
-    return after_signal(number, REAL(__sysv_signal)(number, handler));
-}
+INTERPOSE_SIGNAL(signal)
+INTERPOSE_SIGNAL(__sysv_signal) /* what `signal` means under a strict -std */
+INTERPOSE_SIGNAL(sysv_signal)
+INTERPOSE_SIGNAL(bsd_signal)
+INTERPOSE_SIGNAL(ssignal)
+INTERPOSE_SIGNAL(sigset)

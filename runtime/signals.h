@@ -10,6 +10,7 @@ enum {
     SIGNAL_STACK_SIZE = 256 << 10
 };
 
+/* Again in a forked child, which may have become process 1 or ceased to be. */
 void signals_start(void);
 
 /* Lets the calling thread note its own stack overflow, unless it has a signal stack already. */

@@ -1,5 +1,6 @@
 #include "threads.h"
 
+#include "file.h"
 #include "node.h"
 #include "text.h"
 
@@ -147,4 +148,18 @@ void threads_flush_all(bool ending)
         }
         lock_release(&thread->lock);
     }
+}
+
+bool threads_replace_ring_at(const void *address)
+{
+    struct thread *thread = __atomic_load_n(&registry.all, __ATOMIC_ACQUIRE);
+    for (; thread; thread = thread->next) {
+        const struct buffer *buffer = &thread->buffer;
+        if (buffer->ring &&
+            (uintptr_t)address - (uintptr_t)buffer->ring < buffer_ring_bytes(buffer)) {
+            file_replace_mapping(buffer->ring, buffer_ring_bytes(buffer), true);
+            return true;
+        }
+    }
+    return false;
 }

@@ -15,7 +15,7 @@ struct thread {
     struct thread *next;
     struct thread *next_exiting;
     bool exiting;
-    /* The calls on the thread's own stack, as they were when it last left for a fiber's. */
+    /* The keys of the calls on the thread's own stack, from when it last left for a fiber's. */
     struct id_array home_calls;
     uint32_t home_depth;
     struct buffer buffer;
@@ -34,5 +34,7 @@ struct thread *threads_attach(uint64_t began_ticks);
 void threads_note_exiting(struct thread *thread);
 /* `ending`: this is the last chance to learn their names. */
 void threads_flush_all(bool ending);
+/* If a ring holds this address, puts private memory in its place. For a stopped recording. */
+bool threads_replace_ring_at(const void *address);
 
 #endif

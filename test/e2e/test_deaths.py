@@ -129,6 +129,16 @@ class Living(TracedCase):
                 self.assertEqual(self.threads()[0]["end"], "exit")
                 self.assertEqual(self.calls()["work"], 50000)
 
+    def test_the_time_of_a_hang_counts_until_now(self):
+        self.start(program("deaths"), "hang")
+        time.sleep(0.3)
+        stuck = next(row for row in self.table("report") if row["function"] == "stuck")
+        self.assertGreater(int(stuck["self_ns"]), 0.25e9)
+
+    def test_a_process_that_has_closed_our_descriptor_is_still_running(self):
+        self.start(program("unobtrusive"), "closes_behind_libc")
+        self.assertEqual(self.threads()[0]["end"], "running")
+
     def test_a_busy_process_can_be_read_at_any_moment(self):
         self.start(program("deaths"), "busy")
         seen = 0

@@ -63,15 +63,21 @@ class Faults(TracedCase):
         done = self.call(program("processes"), "many_forks", 5, env={"INSTR_DIR": "/proc/traces"})
         self.assertEqual(len(done.stderr.splitlines()), 1)
 
-    def test_a_folder_that_is_deleted(self):
+    def interfere(self, action, cause):
         process = subprocess.Popen([program("unobtrusive"), "waits_for_input"], cwd=self.dir,
                                    text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                    stderr=subprocess.PIPE, env={})
         process.stdout.readline()
-        shutil.rmtree(self.dir / "instr-traces")
+        action()
         output, errors = process.communicate("\n")
-        self.assertOneLine(subprocess.CompletedProcess([], 0, output, errors), "it was deleted")
+        self.assertOneLine(subprocess.CompletedProcess([], 0, output, errors), cause)
         self.assertEqual(process.returncode, 0)
+
+    def test_a_folder_that_is_deleted(self):
+        self.interfere(lambda: shutil.rmtree(self.dir / "instr-traces"), "it was deleted")
+
+    def test_a_file_that_is_emptied(self):
+        self.interfere(lambda: os.truncate(self.node_files()[0], 0), "it was truncated")
 
     def test_the_message_stays_out_of_a_file_that_took_the_place_of_stderr(self):
         self.assertEqual(self.both("unobtrusive", "reuses_stderr", whole=False).stdout, "2 0\n")
@@ -91,6 +97,11 @@ class Faults(TracedCase):
                 self.assertOneLine(done, f"ignoring {name}=.*: expected")
                 self.assertNotIn("\033", done.stderr)
                 self.assertEqual(self.calls()["work"], 10)
+
+    def test_a_run_variable_that_makes_no_sense(self):
+        done = self.call(program("unobtrusive"), "many_calls", 10, env={"INSTR_RUN": "yes"})
+        self.assertOneLine(done, "ignoring INSTR_RUN")
+        self.assertEqual(self.calls()["work"], 10)
 
     def test_settings_as_flags(self):
         self.call(INSTR, "run", "--dir", "there", "--clock=system", "--", program("unobtrusive"),

@@ -28,6 +28,32 @@ class Processes(TracedCase):
         self.assertEqual(self.family(), [("0", ""), ("1", "0"), ("2", "0")])
         self.assertCalls({"main": 1, "in_child": 2, "work": 90010}, self.calls())
 
+    def test_a_handler_that_forks_inside_a_probe(self):
+        self.assertEqual(self.both("processes", "forks_in_handler").stdout, "0\n")
+
+    def test_a_fiber_that_a_grandchild_resumes_keeps_its_name(self):
+        self.both("processes", "forks_with_waiting_fiber")
+        self.assertCalls({"fiber": 1, "fiber;work": 1}, self.paths())
+
+    def test_a_child_writes_only_the_names_that_it_uses(self):
+        self.both("processes", "forks_with_waiting_fiber")
+        self.assertEqual([b"\tfiber\t" in file.read_bytes() for file in self.node_files()].count(True), 2)
+        self.assertEqual(len(self.node_files()), 3)
+
+    def test_a_fork_with_no_descriptor_to_spare(self):
+        self.both("processes", "forks_at_descriptor_limit")
+        self.assertEqual(self.calls()["work"], 30000)
+
+    def test_the_parent_of_a_daemon_has_exited(self):
+        self.both("processes", "becomes_daemon")
+        self.assertEqual([node["end"] for node in self.nodes()], ["_exit", "exit"])
+
+    def test_no_buffer_file_outlives_an_exec(self):
+        (self.dir / "buffers").mkdir()
+        self.call(program("processes"), "execs", env={"INSTR_BUFFER_DIR": self.dir / "buffers"})
+        self.assertEqual(os.listdir(self.dir / "buffers"), [])
+        self.instr("check")
+
     def test_fork_while_another_thread_records(self):
         self.both("processes", "fork_beside_threads")
         self.assertCalls({"main;fork_beside_threads;in_child;work": 900000}, self.paths())
@@ -105,6 +131,12 @@ class Processes(TracedCase):
         self.assertIn("3 child processes could not create", self.instr("check", status=1).stderr)
 
     @needs_root
+    def test_so_are_children_in_another_root(self):
+        self.call(program("processes"), "forks_in_jail")
+        self.assertEqual(os.listdir(self.dir / "jail"), [])
+        self.assertIn("1 child process could not create", self.instr("check", status=1).stderr)
+
+    @needs_root
     def test_so_are_the_traced_programs_that_it_runs(self):
         self.call(program("processes", "-static"), "execs_as_nobody")
         self.assertIn("2 child processes could not create", self.instr("check", status=1).stderr)
@@ -122,6 +154,10 @@ class Plugins(TracedCase):
                                   f"{prefix}plugin_run;plugin_step": 40000, "plugin_fiber": 4},
                                  self.paths())
                 self.assertEqual(self.nodes()[0]["end"], "exit")
+
+    def test_a_host_that_mocks_the_clock_and_frees_its_environment(self):
+        self.call(plain("odd_host", "-rdynamic"), program("plugin", "-shared", "-fPIC"))
+        self.assertEqual(self.calls()["plugin_step"], 10000)
 
     def test_a_crash_of_an_untraced_host_is_recorded(self):
         self.call(plain("processes"), "crash_after_plugin", program("plugin", "-shared", "-fPIC"),

@@ -40,6 +40,14 @@ class Merging(TracedCase):
                          [("0", ""), ("1", "0"), ("2", "1"), ("3", ""), ("4", "3"), ("5", "4")])
         self.assertEqual(self.calls("m.trc")["work"], 2 * 60011)
 
+    def test_of_two_copies_of_a_node_the_fuller_counts(self):
+        node = Node().events((0, "+main"))
+        self.write("early.trc", node.data(end=0))
+        self.write("late.trc", node.events((5, "+f"), (6, "-"), (7, "-")).data())
+        for copies in (["early.trc", "late.trc"], ["late.trc", "early.trc"]):
+            self.instr("merge", "-o", "m.trc", *copies)
+            self.assertEqual(self.calls("m.trc"), {"main": 1, "f": 1})
+
     def test_more_nodes_than_descriptors(self):
         for number in range(100):
             node = Node(number, wall_ns=number + 1).events((0, "+main"), (500, "-"))

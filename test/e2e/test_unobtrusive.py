@@ -46,6 +46,9 @@ class Unobtrusive(TracedCase):
     def test_the_auxiliary_vector_still_follows_the_environment(self):
         self.assertIn("page size", self.both("unobtrusive", "auxiliary_vector").stdout)
 
+    def test_a_process_title_can_be_set(self):
+        self.assertEqual(self.both("unobtrusive", "process_title").stdout, "renamed\n")
+
     def test_the_runtime_needs_libc_alone(self):
         dynamic = self.call("readelf", "-d", BUILD / "lib/libinstr.so").stdout
         needed = [line.split("[")[1] for line in dynamic.splitlines() if "(NEEDED)" in line]

@@ -60,12 +60,10 @@ Chronicle *chronicle_new(Trace *trace, uint64_t since_ns)
         uint64_t start_ns = node->head.start_ns + node->shift_ns;
         add_source(sources, node, NULL, EVENT_NODE_START, start_ns);
         add_source(sources, node, NULL, EVENT_NODE_WALL_CLOCK, start_ns);
-        FOR_EACH (struct thread, thread, node->threads) {
-            guint count = thread->blocks->len;
-            if (count && thread_block(thread, count - 1)->head.end_ns + node->shift_ns >= since_ns)
+        FOR_EACH (struct thread, thread, node->threads)
+            if (thread->blocks->len && thread_end_ns(thread) >= since_ns)
                 add_source(sources, node, thread, 0,
                            thread_block(thread, 0)->head.start_ns + node->shift_ns);
-        }
         if (node->status.end)
             add_source(sources, node, NULL, EVENT_NODE_END, node->end_ns);
     }

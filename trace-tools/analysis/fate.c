@@ -40,8 +40,9 @@ char *node_end_phrase(const struct node *node)
         return g_strdup("was replaced by exec");
     default:
         return g_strdup(node->running ? "is still running"
-                                      : "left no record of its end: it was killed by SIGKILL, or "
-                                        "the trace was copied while it ran");
+                                      : "left no record of its end: most likely SIGKILL, or else a "
+                                        "fault with signals blocked, or an exit that bypassed the "
+                                        "runtime");
     }
 }
 

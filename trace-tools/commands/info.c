@@ -37,10 +37,15 @@ static void write_threads(Output *output, Trace *trace, const struct node *node)
         g_autoptr(GArray) stack = thread_last_stack(trace, thread);
         if (!stack->len && ++finished > MOST_FINISHED_THREADS_SHOWN)
             continue;
-        output_printf(output, "  thread %" PRIu32 " \"%s\" (tid %" PRIu32 "): %s event%s%s\n",
+        output_printf(output, "  thread %" PRIu32 " \"%s\" (tid %" PRIu32 "): %s event%s, ",
                       thread->number, thread->name, thread->tid,
-                      FORMATTED(format_count, thread->events), plural(thread->events),
-                      stack->len ? "" : ", no call open");
+                      FORMATTED(format_count, thread->events), plural(thread->events));
+        if (stack->len)
+            output_printf(output, "the last %s %s\n",
+                          FORMATTED(format_duration, node->end_ns - thread_end_ns(thread)),
+                          node->running ? "ago" : "before the end");
+        else
+            output_text(output, "no call open\n");
         write_stack(output, trace, stack);
     }
     if (finished > MOST_FINISHED_THREADS_SHOWN)

@@ -181,15 +181,33 @@ static gboolean same_process(const void *a, const void *b)
     return x->run_id == y->run_id && x->pid == y->pid && x->wall_ns == y->wall_ns;
 }
 
-/* A node that was given twice, as in a run and a copy of it, must count once. */
+static uint64_t completeness(const struct node *node)
+{
+    uint64_t events = 0;
+    FOR_EACH (struct thread, thread, node->threads)
+        events += thread->events;
+    return 2 * events + (node->status.end != INSTR_END_UNKNOWN);
+}
+
+/* A node that was given twice, as in a run and an earlier copy of it, counts once, at its fullest.
+ */
 static void drop_doubles(Trace *trace)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(node_hash, same_process);
+    g_autoptr(GHashTable) places = g_hash_table_new(node_hash, same_process);
+    void **nodes = trace->nodes->pdata, *place;
     for (guint i = 0; i < trace->nodes->len;) {
-        if (g_hash_table_contains(seen, trace->nodes->pdata[i]))
-            g_ptr_array_remove_index(trace->nodes, i);
-        else
-            g_hash_table_add(seen, trace->nodes->pdata[i++]);
+        if (!g_hash_table_lookup_extended(places, nodes[i], NULL, &place)) {
+            g_hash_table_insert(places, nodes[i], GUINT_TO_POINTER(i));
+            i++;
+            continue;
+        }
+        void **kept = &nodes[GPOINTER_TO_UINT(place)], *other = nodes[i];
+        if (completeness(other) > completeness(*kept)) {
+            g_hash_table_replace(places, other, place);
+            nodes[i] = *kept;
+            *kept = other;
+        }
+        g_ptr_array_remove_index(trace->nodes, i);
     }
 }
 
@@ -217,12 +235,12 @@ static void number_nodes(Trace *trace)
     g_ptr_array_sort(trace->nodes, compare_nodes);
 }
 
-static uint64_t last_own_time_ns(const struct node *node)
+static uint64_t last_known_ns(const struct node *node)
 {
-    uint64_t last = MAX(node->head.start_ns, node->status.end ? node->status.end_ns : 0);
+    uint64_t last = MAX(node->head.start_ns, node->status.end_ns) + node->shift_ns;
     FOR_EACH (struct thread, thread, node->threads)
         if (thread->blocks->len)
-            last = MAX(last, thread_block(thread, thread->blocks->len - 1)->head.end_ns);
+            last = MAX(last, thread_end_ns(thread));
     return last;
 }
 
@@ -243,7 +261,7 @@ static void align_clocks(Trace *trace)
     }
     FOR_EACH (struct node, node, trace->nodes) {
         node->shift_ns -= origin_ns;
-        node->end_ns = last_own_time_ns(node) + node->shift_ns;
+        node->end_ns = last_known_ns(node);
     }
 }
 

@@ -158,6 +158,7 @@ bool load_node_file(Scanner *scanner, GError **error)
     g_auto(Scanner) buffers = {0};
     bool has_buffers =
         scanner->header.status.buffers_elsewhere && open_buffers(&buffers, scanner, node);
+    uint64_t seen_ns = (uint64_t)g_get_monotonic_time() * 1000;
     scanner_refresh(scanner);
     scan(&load, scanner);
     if (has_buffers)
@@ -166,6 +167,9 @@ bool load_node_file(Scanner *scanner, GError **error)
 
     bool elsewhere = scanner->header.status.buffers_elsewhere;
     node->status = (has_buffers && elsewhere ? &buffers : scanner)->header.status;
+    /* A process that hangs has been in its open calls until now. */
+    if (node->running && !node->status.end)
+        node->status.end_ns = seen_ns;
     node->tail_lost |= scanner->damaged || buffers.damaged;
     note_losses(trace, node, elsewhere && !has_buffers);
     if (has_buffers && elsewhere && !node->running && !scanner->damaged)

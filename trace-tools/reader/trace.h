@@ -95,6 +95,12 @@ static inline struct block_ref *thread_block(const struct thread *thread, size_t
     return &g_array_index(thread->blocks, struct block_ref, index);
 }
 
+/* The time of the last event of a thread that has blocks, since the trace began. */
+static inline uint64_t thread_end_ns(const struct thread *thread)
+{
+    return thread_block(thread, thread->blocks->len - 1)->head.end_ns + thread->node->shift_ns;
+}
+
 #define FOR_EACH(type, item, array)                                         \
     for (type * item, **item##_at = (type **)(array)->pdata;                \
          item##_at && item##_at < (type **)(array)->pdata + (array)->len && \

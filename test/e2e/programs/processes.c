@@ -4,7 +4,11 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <ucontext.h>
 #include <sys/wait.h>
 
 enum { NOBODY = 65534 };
@@ -23,6 +27,48 @@ SCENARIO(fork_without_handlers)
     reap();
 }
 SCENARIO(many_forks) { for (int i = atoi(arguments[2]); i--;) if (!fork()) { work(); _exit(0); } reap(); }
+SCENARIO(forks_at_descriptor_limit)
+{
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){1024, 1024});
+    while (open("/dev/null", O_RDONLY) >= 0) {}
+    if (!fork()) { in_child(); _exit(0); }
+    reap();
+}
+SCENARIO(forks_in_jail) { mkdir("jail", 0755); if (!chroot("jail") && !fork()) { in_child(); _exit(0); } reap(); }
+
+/* The child goes on in the probe that the signal has interrupted. */
+static volatile int forked, is_child, failed;
+static void fork_here(int number)
+{
+    int status;
+    pid_t pid = number && forked % 2 ? fork() : _Fork();
+    if (!pid) { is_child = 1; return; }
+    waitpid(pid, &status, 0);
+    failed += status != 0;
+    if (++forked < 300) ualarm(100, 0);
+}
+SCENARIO(forks_in_handler)
+{
+    signal(SIGALRM, fork_here);
+    ualarm(100, 0);
+    while (forked < 300) { work(); if (is_child) _exit(0); }
+    printf("%d\n", failed);
+}
+
+static ucontext_t home, away;
+static void fiber(void) { swapcontext(&away, &home); work(); }
+SCENARIO(forks_with_waiting_fiber)
+{
+    static char stack[1 << 16];
+    getcontext(&away);
+    away.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    away.uc_link = &home;
+    makecontext(&away, fiber, 0);
+    swapcontext(&home, &away);
+    if (!fork()) { if (!fork()) swapcontext(&home, &away); reap(); _exit(0); }
+    reap();
+}
+SCENARIO(becomes_daemon) { if (!daemon(1, 1)) in_child(); }
 SCENARIO(silent_child) { if (!fork()) _exit(0); reap(); }
 
 static void *keep_busy(void *unused) { for (;;) { repeat_work(3000); usleep(50); } return unused; }

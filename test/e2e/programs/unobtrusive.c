@@ -56,6 +56,7 @@ SCENARIO(dispositions)
     printf("%d\n", signal(SIGSEGV, handler) == SIG_DFL);
     printf("%d\n", signal(SIGSEGV, SIG_DFL) == handler);
     printf("%d\n", __sysv_signal(SIGUSR1, handler) == SIG_DFL);
+    printf("%d %d\n", sigset(SIGHUP, handler) == SIG_DFL, ssignal(SIGINT, handler) == SIG_DFL);
     show(SIGSEGV); show(SIGUSR1);
     raise(SIGUSR1);
     show(SIGUSR1);
@@ -120,6 +121,18 @@ SCENARIO(auxiliary_vector)
     while (*entry++) {}
     for (; entry[0]; entry += 2) if ((long)entry[0] == 6) printf("page size %ld\n", (long)entry[1]);
 }
+
+/* The area for the title is taken to end with the environment's last string. */
+SCENARIO(process_title)
+{
+    char **last = environ;
+    while (last[1]) last++;
+    memset(arguments[0], 0, *last + strlen(*last) - arguments[0]);
+    work();
+    puts("renamed");
+}
+
+SCENARIO(closes_behind_libc) { syscall(SYS_close_range, 3, ~0U, 0); puts("ready"); getchar(); }
 
 SCENARIO(many_calls) { repeat_work(atol(arguments[2])); puts("done"); }
 SCENARIO(waits_for_input) { repeat_work(1000); puts("ready"); getchar(); repeat_work(200000); puts("done"); }
