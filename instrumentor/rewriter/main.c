@@ -117,5 +117,5 @@ int main(int argc, char **argv)
     if (!error && rewrite(&request, &error))
         return EXIT_SUCCESS;
     save(&request, WORKSPACE_WARNINGS, error->message, NULL);
-    return EXIT_FAILURE;
+    _Exit(EXIT_FAILURE); /* after a crash, libclang is in no state to clean up */
 }

@@ -83,9 +83,8 @@ Parse *parse_new(const Text *text, const char *workspace, const GPtrArray *flags
     enum CXErrorCode status = clang_parseTranslationUnit2(
         parse->index, path, (const char *const *)arguments->pdata, arguments->len, NULL, 0,
         CXTranslationUnit_KeepGoing | CXTranslationUnit_Incomplete, &parse->unit);
-    if (status == 0 && parse->unit)
+    if (status == CXError_Success)
         return g_steal_pointer(&parse);
-    parse->unit = NULL; /* in no state to be disposed of */
     fail_with(error, "libclang crashed or gave up while parsing it");
     return NULL;
 }
@@ -93,7 +92,6 @@ Parse *parse_new(const Text *text, const char *workspace, const GPtrArray *flags
 void parse_free(Parse *parse)
 {
     clang_disposeTranslationUnit(parse->unit);
-
     clang_disposeIndex(parse->index);
     g_free(parse->copy);
     g_free(parse);

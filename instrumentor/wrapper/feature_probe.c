@@ -2,11 +2,10 @@
 
 #include <string.h>
 
+/* Those of the autotools, and then CMake's. */
 static const char *const probe_names[] = {
-    "conftest",   "conftest.*",      "conftest[0-9].*",
-    "conftstm.*", "libconftest.*",   /* autotools */
-    "cmTC_?????", "libcmTC_?????.*", /* CMake */
-    NULL,
+    "conftest",      "conftest.*", "conftest[0-9].*", "conftstm.*",
+    "libconftest.*", "cmTC_?????", "libcmTC_?????.*", NULL,
 };
 
 static const char *const probe_folders[] = {
