@@ -153,6 +153,7 @@ static void append_own_name(const Naming *naming, CXCursor cursor)
     if (is_conversion(cursor)) {
         g_autofree char *type = result_type(cursor);
         g_string_append_printf(name, "operator %s", type);
+        append_template_list(naming, cursor);
     } else if (kind == CXCursor_Namespace && !*own) {
         g_string_append(name, "(anonymous namespace)");
     } else if (!*own || strstr(own, "(unnamed ") || strstr(own, "(anonymous ")) {

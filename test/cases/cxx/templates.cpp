@@ -10,6 +10,8 @@
 // calls: Box<void>::put() 1
 // calls: Box<int>::mix<long>(long) 1
 // calls: count<3>() 1
+// calls: Any::operator long<long>() const 1
+// rows: Any::operator* 2
 // rows: count<*>() 4
 // rows: run<*>(* 2
 #include <cstdio>
@@ -24,10 +26,12 @@ template <class T> template <class U> void Box<T>::mix(U) { std::puts("mix"); }
 template <class T> struct Box<T *> { void put(T) { std::puts("pointer"); } };
 template <> struct Box<void> { void put() { std::puts("void"); } };
 template <int N> int count() { if constexpr (N > 0) { return 1 + count<N - 1>(); } else return 0; }
+struct Any { template <class T> operator T() const { return std::puts("any"); } };
 template <class F> void run(F f) { f(); }
 int main() {
     show(1), show(2), show(3UL), show('c'), all(1, 2.0), all();
     Box<int>().put(1), Box<char *>().put('c'), Box<void>().put(), Box<int>().mix(1L);
+    (void)long(Any()), (void)char(Any());
     run([] {});
     run([] {});
     return count<3>() - 3;
