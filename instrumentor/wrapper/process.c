@@ -128,8 +128,14 @@ int process_run(const Invocation *invocation, Streams streams)
                                              0600);
     int response_file;
     g_autoptr(GPtrArray) argv = make_argv(invocation, &response_file);
+    g_auto(GStrv) environment = g_get_environ();
+    if (!invocation->writes_dependencies) {
+        environment = g_environ_unsetenv(environment, "DEPENDENCIES_OUTPUT");
+        environment = g_environ_unsetenv(environment, "SUNPRO_DEPENDENCIES");
+    }
     pid_t pid;
-    int cause = posix_spawnp(&pid, argv->pdata[0], &actions, NULL, (char **)argv->pdata, environ);
+    int cause =
+        posix_spawnp(&pid, argv->pdata[0], &actions, NULL, (char **)argv->pdata, environment);
     posix_spawn_file_actions_destroy(&actions);
     if (response_file >= 0)
         close(response_file);

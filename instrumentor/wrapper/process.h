@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
     GPtrArray *argv;
-    guint program_words; /* those that must stay outside a response file */
+    guint program_words;      /* those that must stay outside a response file */
+    bool writes_dependencies; /* otherwise it does not see the variables that ask gcc for them */
 } Invocation;
 
 void invocation_clear(Invocation *invocation);

@@ -4,9 +4,9 @@
 
 #define ROLES_OF_SOURCE (ROLE_PREPROCESSOR | ROLE_SYSTEM_PATH | ROLE_PRECOMPILED | ROLE_TEXT_FORM)
 
-static Invocation start(const Command *command)
+static Invocation start(const Command *command, Role roles)
 {
-    Invocation step = {words_new(), command->compiler->len};
+    Invocation step = {words_new(), command->compiler->len, roles & ROLE_DEPENDENCY};
     words_add_all(step.argv, command->compiler);
     return step;
 }
@@ -17,7 +17,7 @@ static Invocation start(const Command *command)
  */
 static Invocation start_with_flags(const Command *command, Role roles)
 {
-    Invocation step = start(command);
+    Invocation step = start(command, roles);
     for (guint i = 0; i < command->arguments->len; i++) {
         const Argument *argument = command->arguments->pdata[i];
         bool is_stray = command->mode == MODE_COMPILE && argument->role == ROLE_INPUT &&
@@ -130,7 +130,7 @@ Invocation step_list_headers(const Command *command, const Unit *unit)
 
 Invocation step_rewrite(const Command *command, const Unit *unit)
 {
-    Invocation step = {words_new(), G_MAXUINT};
+    Invocation step = {.argv = words_new(), .program_words = G_MAXUINT};
     g_ptr_array_add(step.argv, layout_path("libexec/instr/instr-rewrite"));
     words_add(step.argv, unit->folder, unit->rewritten, NULL);
     words_add_all(step.argv, command->options->given);
@@ -176,7 +176,7 @@ static void add_input(const Argument *input, const Unit *unit, const char **lang
 static Invocation rebuild(const Command *command, Role roles, const GPtrArray *units,
                           Runtime runtime)
 {
-    Invocation step = start(command);
+    Invocation step = start(command, roles);
     const char *language_in_force = NULL;
     for (guint i = 0; i < command->arguments->len; i++) {
         const Argument *argument = command->arguments->pdata[i];

@@ -45,6 +45,10 @@ class LikeTheCompiler(WrapperCase):
                      ["-w", "-c", "-MMD", "app.c", "-o", "out/quiet.o"]):
             self.assert_like_compiler(*args)
 
+    def test_dependency_file_from_the_environment(self):
+        for quiet in [], ["-w"]:
+            self.assert_like_compiler("-c", "app.c", *quiet, env={"DEPENDENCIES_OUTPUT": "out/env.d"})
+
     def test_side_files(self):
         for args in (["-c", "--coverage", "-g", "-gsplit-dwarf", "-fstack-usage", "app.c", "-o", "out/x.o"],
                      ["--coverage", "app.c", "src/lib.c", "-o", "out/app"]):
