@@ -33,7 +33,8 @@ def measure(argv, folder):
         return usage.ru_utime + usage.ru_stime
     env = {k: v for k, v in os.environ.items() if not k.startswith("INSTR_")}
     start = time.perf_counter(), cpu()
-    subprocess.run([str(a) for a in argv], cwd=folder, env=env, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([str(a) for a in argv], cwd=folder, env=env, check=True,
+                   stdout=subprocess.DEVNULL)
     return time.perf_counter() - start[0], cpu() - start[1]
 
 
@@ -50,9 +51,11 @@ def judge(holds):
 def time_compiles(wrapper, name, folder):
     source, flags, rounds, is_judged = SUBJECTS[name]
     for level, limit in LIMITS.items():
-        plain = ["gcc" if source.suffix == ".c" else "g++", level, *flags, "-c", source, "-o", "out.o"]
+        plain = ["gcc" if source.suffix == ".c" else "g++", level, *flags, "-c", source, "-o",
+                 "out.o"]
         traced = [wrapper, "--instr-strict", *plain]
-        base, usual, quiet = take_turns([plain, traced, [*traced, "--instr-no-warnings"]], rounds, folder)
+        base, usual, quiet = take_turns([plain, traced, [*traced, "--instr-no-warnings"]], rounds,
+                                        folder)
         wall, cpu = usual[0] / base[0], quiet[1] / base[1]
         verdict = f"at most {limit}x: {judge(max(wall, cpu) <= limit)}" if is_judged else ""
         print(f"{name:13}{level:5}{base[0] * 1000:7.0f} ms{wall:8.2f}x{usual[1] / base[1]:8.2f}x"

@@ -12,7 +12,8 @@ class Corpus:
         self.name = name
         self.dir = build / "corpus" / name
         self.dir.mkdir(parents=True, exist_ok=True)
-        self.cc, self.cxx, self.instr = (build / "bin" / n for n in ("cc-instr", "c++-instr", "instr"))
+        self.cc, self.cxx, self.instr = (build / "bin" / n
+                                         for n in ("cc-instr", "c++-instr", "instr"))
         self.list = self.dir / "functions.tsv"
         self.traces = self.dir / "traces"
         self.failures = 0

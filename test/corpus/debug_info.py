@@ -4,7 +4,8 @@ import re
 import subprocess
 from collections import defaultdict
 
-ENTRY = re.compile(r"^0x([0-9a-f]+):( +)DW_TAG_(subprogram|structure_type|class_type)\n((?: +DW_AT.*\n)*)", re.M)
+ENTRY = re.compile(
+    r"^0x([0-9a-f]+):( +)DW_TAG_(subprogram|structure_type|class_type)\n((?: +DW_AT.*\n)*)", re.M)
 ATTRIBUTE = re.compile(r'DW_AT_(\w+)\t\("?(.*?)"?\)$', re.M)
 HAS_CODE = {"low_pc", "ranges", "inline"}
 LEAST_SHARE = 0.999
@@ -49,7 +50,8 @@ def compare(corpus, objects, roots, rename=lambda path: path):
     for line in corpus.list.read_text(errors="replace").splitlines():
         place, name, _, _ = line.split("\t")
         listed[place].add(name)
-    wanted = {f for o in objects for f in defined_functions(o) if f[0].startswith(tuple(map(str, roots)))}
+    wanted = {f for o in objects for f in defined_functions(o)
+              if f[0].startswith(tuple(map(str, roots)))}
     missing = sorted((file, line, name) for file, line, name in wanted
                      if not any(name in known for known in listed[f"{rename(file)}:{line}"]))
     found = len(wanted) - len(missing)

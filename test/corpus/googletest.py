@@ -10,7 +10,8 @@ SOURCE = Path("/usr/src/googletest")
 
 
 def build(corpus, folder, cc, cxx):
-    corpus.run(folder, "cmake", "-GNinja", SOURCE, f"-DCMAKE_C_COMPILER={cc}", f"-DCMAKE_CXX_COMPILER={cxx}",
+    corpus.run(folder, "cmake", "-GNinja", SOURCE, f"-DCMAKE_C_COMPILER={cc}",
+               f"-DCMAKE_CXX_COMPILER={cxx}",
                "-DCMAKE_BUILD_TYPE=Debug", "-Dgtest_build_tests=ON", "-Dgmock_build_tests=ON")
     corpus.run(folder, "ninja", f"-j{JOBS}")
 

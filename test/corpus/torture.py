@@ -26,7 +26,8 @@ def behaviour(corpus, compiler, test, level):
     with tempfile.TemporaryDirectory() as work:
         options = {"cwd": work, "env": {**corpus.env, "INSTR_DIR": work}, "capture_output": True,
                    "stdin": subprocess.DEVNULL}
-        built = subprocess.run([compiler, "-w", level, *flags, test, "-lm", "-o", "test"], **options)
+        built = subprocess.run([compiler, "-w", level, *flags, test, "-lm", "-o", "test"],
+                               **options)
         if built.returncode:
             return "not built", built.stderr[-300:]
         try:
@@ -38,13 +39,15 @@ def behaviour(corpus, compiler, test, level):
 
 def difference(corpus, test, level):
     plain, traced = (behaviour(corpus, compiler, test, level) for compiler in ("gcc", corpus.cc))
-    return None if plain == traced or plain[0] == traced[0] == "not built" else f"{traced}, not {plain}"
+    return None if plain == traced or plain[0] == traced[
+        0] == "not built" else f"{traced}, not {plain}"
 
 
 def compare(corpus):
     archive = max(Path("/usr/src/gcc-12").glob("gcc-12*.tar.xz"))
     source = corpus.once("source", lambda folder: corpus.run(
-        folder, "tar", "xf", archive, "--strip-components=1", "--wildcards", f"*/{FOLDER}", "*/testsuite/gcc.dg"))
+        folder, "tar", "xf", archive, "--strip-components=1", "--wildcards", f"*/{FOLDER}",
+                                                             "*/testsuite/gcc.dg"))
     tests = sorted((source / FOLDER).glob("*.c"))
     for level in ("-O0", "-O2"):
         with ThreadPoolExecutor(JOBS) as pool:

@@ -22,8 +22,10 @@ class Project(WrapperCase):
             extern "C" int twice(int), part(void);
             #endif
             """)
-        self.write("my src/part.cc", '#include "../my src/pch/sum.h"\nint part(void) { return sum(2); }\n')
-        self.write("my src/app.cc", '#include "pch/sum.h"\nint main() { return twice(sum(3)) + part() - 15; }\n')
+        self.write("my src/part.cc",
+                   '#include "../my src/pch/sum.h"\nint part(void) { return sum(2); }\n')
+        self.write("my src/app.cc",
+                   '#include "pch/sum.h"\nint main() { return twice(sum(3)) + part() - 15; }\n')
 
     def assert_built(self, log, program="build/app"):
         self.assertNotIn("-instr: ", log)
@@ -37,7 +39,8 @@ class Project(WrapperCase):
 
     def test_make(self):
         self.write("my src/Makefile", "app: app.o part.o twice.o\n\t$(CXX) $^ -o $@\n")
-        log = self.output_of("make", "-j3", "-C", "my src", *(f"{k}={v}" for k, v in WRAPPERS.items()))
+        log = self.output_of("make", "-j3", "-C", "my src",
+                             *(f"{k}={v}" for k, v in WRAPPERS.items()))
         self.assert_built(log, "my src/app")
 
     def cmake(self, *settings):
@@ -82,7 +85,8 @@ class Project(WrapperCase):
             """)
         for cc, cxx in zip(C_COMPILERS, CXX_COMPILERS):
             shutil.rmtree(self.dir / "build", ignore_errors=True)
-            self.call("meson", "setup", "build", "my src", env={"CC": f"{CC_INSTR} {cc}", "CXX": f"{CXX_INSTR} {cxx}"})
+            self.call("meson", "setup", "build", "my src",
+                      env={"CC": f"{CC_INSTR} {cc}", "CXX": f"{CXX_INSTR} {cxx}"})
             self.assert_built(self.output_of("ninja", "-C", "build"))
 
     @needs("autoreconf", "automake", "libtoolize")
@@ -139,6 +143,7 @@ class Launchers(WrapperCase):
     @needs("gfortran")
     def test_fortran_beside_c(self):
         self.write("work.c", "void work(void) {}\n")
-        self.write("app.f90", "interface\nsubroutine work() bind(c)\nend\nend interface\ncall work\nend\n")
+        self.write("app.f90",
+                   "interface\nsubroutine work() bind(c)\nend\nend interface\ncall work\nend\n")
         self.cc("gfortran", "app.f90", "work.c")
         self.assertEqual(self.trace("./a.out"), {"work": 1})

@@ -23,8 +23,10 @@ class Languages(WrapperCase):
         later = {"main": 1, "same<int>(int)": 1, "depth(int)": 2}
         for compiler in CXX_COMPILERS:
             for standard, calls in (("c++98", {"main": 1, "same<T>(T)": 1, "depth(int)": 2}),
-                                    ("c++11", {"main": 1, "same<int>(int)": 1}), ("c++14", later), ("c++20", later)):
-                self.cxx(compiler, f"-std={standard}", "-pedantic-errors", "--instr-strict", "app.cc")
+                                    ("c++11", {"main": 1, "same<int>(int)": 1}), ("c++14", later),
+                                    ("c++20", later)):
+                self.cxx(compiler, f"-std={standard}", "-pedantic-errors", "--instr-strict",
+                         "app.cc")
                 self.assertEqual(self.trace("./a.out"), calls)
 
     def test_header_function_is_one_row(self):
@@ -34,12 +36,15 @@ class Languages(WrapperCase):
             template <class T> T same(T x) { return x; }
             inline int apply() { return [](auto x) { return same(x); }(1); }
             """)
-        self.write("a.cc", '#include "inc/shared.h"\nint a() { return count(1) + own() + apply(); }\n')
-        self.write("sub/b.cc", '#include "../inc/shared.h"\nint a();\nint main() { return a() - count(1) - own() - apply(); }\n')
+        self.write("a.cc",
+                   '#include "inc/shared.h"\nint a() { return count(1) + own() + apply(); }\n')
+        self.write("sub/b.cc",
+                   '#include "../inc/shared.h"\nint a();\nint main() { return a() - count(1) - own() - apply(); }\n')
         for compiler in CXX_COMPILERS:
             self.cxx(compiler, "-O2", "a.cc", "sub/b.cc")
             self.trace("./a.out")
-            rows = [row for row in self.table("report", "traces") if row["file"] == f"{self.dir}/inc/shared.h"]
+            rows = [row for row in self.table("report", "traces")
+                    if row["file"] == f"{self.dir}/inc/shared.h"]
             self.assertEqual(sorted((row["line"], row["calls"]) for row in rows),
                              [("1", "2"), ("2", "2"), ("3", "2"), ("4", "2"), ("4", "2")])
 
@@ -54,7 +59,8 @@ class Languages(WrapperCase):
         for compiler in C_COMPILERS:
             self.cc(compiler, "middle.c", "app.cc", "-lstdc++")
             self.trace("./a.out")
-            self.assertEqual(self.paths("traces").keys(), {"main", "main;middle", "main;middle;thrower()", "main;handler()"})
+            self.assertEqual(self.paths("traces").keys(),
+                             {"main", "main;middle", "main;middle;thrower()", "main;handler()"})
 
     def test_openmp(self):
         self.write("app.cc", """\
@@ -74,7 +80,8 @@ class Languages(WrapperCase):
                 if self.call(compiler, "-fopenmp", "app.cc", status=None).returncode:
                     self.skipTest("no OpenMP library")
                 self.cxx(compiler, "-fopenmp", "--instr-strict", "app.cc")
-                self.assertEqual(self.trace("./a.out"), {"main": 1, "work()": 8, "main::(lambda at app.cc:8)()": 8})
+                self.assertEqual(self.trace("./a.out"),
+                                 {"main": 1, "work()": 8, "main::(lambda at app.cc:8)()": 8})
 
     def test_standard_library_of_gcc_parses(self):
         self.write("app.cc", """\
@@ -87,7 +94,8 @@ class Languages(WrapperCase):
             }
             """)
         self.assertEqual(self.selected("g++", "-std=c++17", "-g3", "app.cc"),
-                         {"main", "each<I...>(std::index_sequence<I...>)", "main::(lambda at app.cc:6)(int, char)"})
+                         {"main", "each<I...>(std::index_sequence<I...>)",
+                          "main::(lambda at app.cc:6)(int, char)"})
 
     def test_input_character_set_is_applied_once(self):
         self.write("app.c", b'int main(void) { return sizeof "\xe9" - 3; }\n')
@@ -99,4 +107,5 @@ class Languages(WrapperCase):
         self.write(name, PROGRAM)
         self.cc("gcc", "-std=c99", "--instr-strict", name)
         self.assert_traced()
-        self.assertEqual({row["file"] for row in self.table("report", "traces")}, {str(self.dir / name)})
+        self.assertEqual({row["file"] for row in self.table("report", "traces")},
+                         {str(self.dir / name)})

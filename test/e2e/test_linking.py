@@ -18,15 +18,18 @@ class Linking(WrapperCase):
             self.cc(compiler, "-c", "-fPIE", "app.c")
             for flags in (["-static"], ["-static-pie"], ["-no-pie"], ["-lc"], ["-static", "-lc"],
                           ["-nodefaultlibs", "-lc"], ["-Wl,--as-needed,--gc-sections,-z,defs"],
-                          *([f"-fuse-ld={name}"] for name in ("gold", "lld") if shutil.which(f"ld.{name}"))):
+                          *([f"-fuse-ld={name}"] for name in ("gold", "lld")
+                            if shutil.which(f"ld.{name}"))):
                 with self.subTest(compiler=compiler, flags=flags):
                     self.cc(compiler, "app.o", *flags)
                     self.assert_traced()
 
     def test_code_generation_flags(self):
         for compiler in C_COMPILERS:
-            for flags in (["-O2", "-flto"], ["-O2", "-flto", "-static"], ["-fsanitize=address,undefined"],
-                          ["-Os", "-fno-pie", "-no-pie", "-fvisibility=hidden"], ["-O1", "-fprofile-arcs", "-fexceptions"]):
+            for flags in (["-O2", "-flto"], ["-O2", "-flto", "-static"],
+                          ["-fsanitize=address,undefined"],
+                          ["-Os", "-fno-pie", "-no-pie", "-fvisibility=hidden"],
+                          ["-O1", "-fprofile-arcs", "-fexceptions"]):
                 with self.subTest(compiler=compiler, flags=flags):
                     if self.call(compiler, *flags, "app.c", status=None).returncode:
                         self.skipTest("the compiler lacks a part for this")
@@ -36,7 +39,8 @@ class Linking(WrapperCase):
     def test_profile_guided_build(self):
         self.cc("gcc", "-O2", "-fprofile-generate", "app.c", "-o", "app")
         self.assert_traced("./app")
-        self.assertEqual(self.cc("gcc", "-O2", "-Wall", "-Werror", "-fprofile-use", "app.c", "-o", "app").stderr, "")
+        self.assertEqual(self.cc("gcc", "-O2", "-Wall", "-Werror", "-fprofile-use", "app.c", "-o",
+                                 "app").stderr, "")
         self.assert_traced("./app")
 
     def test_partial_link_gets_no_runtime(self):
@@ -57,7 +61,8 @@ class Linking(WrapperCase):
     def test_executable_without_probes_still_loads_the_runtime_first(self):
         self.call("cc", "-c", "app.c")
         self.cc("-Wl,--as-needed", "-lc", "app.o")
-        needed = [line for line in self.call("readelf", "-d", "a.out").stdout.splitlines() if "NEEDED" in line]
+        needed = [line for line in self.call("readelf", "-d", "a.out").stdout.splitlines()
+                  if "NEEDED" in line]
         self.assertIn("libinstr.so.0", needed[0])
 
     def test_program_without_libc(self):
@@ -84,7 +89,8 @@ class Linking(WrapperCase):
         self.assertEqual(self.trace("./a.out"), {"main": 1})
 
     def test_library_with_templates_can_be_unloaded(self):
-        self.write("plugin.cc", "template <class T> T same(T x) { return x; }\nint one() { return same(1); }\n")
+        self.write("plugin.cc",
+                   "template <class T> T same(T x) { return x; }\nint one() { return same(1); }\n")
         self.cxx("g++", "-shared", "-fPIC", "plugin.cc", "-o", "plugin.so")
         self.assertNotIn("UNIQUE", self.call("readelf", "--dyn-syms", "plugin.so").stdout)
 

@@ -35,7 +35,8 @@ class Defaults(WrapperCase):
             """)
         for compiler in CXX_COMPILERS:
             fates = self.fates(compiler, "inline.cc")
-            judged = {name: reason for name, reason in fates.items() if "yes_" in name or "no_" in name}
+            judged = {name: reason for name, reason in fates.items() if "yes_" in name
+                      or "no_" in name}
             self.assertEqual(len(judged), 17)
             for name, reason in judged.items():
                 self.assertRegex(reason, "^selected" if "yes_" in name else "^trivial inline", name)
@@ -69,28 +70,37 @@ class Defaults(WrapperCase):
             extern "C" const char *__asan_default_options() { return ""; }
             struct Plain { Plain() = default; };
             """)
-        reasons = {name: reason.split(":")[0] for name, reason in self.fates("clang++", "-std=c++20", "odd.cc").items()}
+        reasons = {name: reason.split(":")[0] for name,
+                   reason in self.fates("clang++", "-std=c++20", "odd.cc").items()}
         self.assertEqual(reasons, {
-            "resumable()": "coroutine", "early()": "consteval", "bare()": "naked", "shy()": "no_instrument_function",
-            "jumps(int)": "musttail", "choose()": "ifunc resolver", "__asan_default_options": "sanitizer hook",
+            "resumable()": "coroutine", "early()": "consteval", "bare()": "naked",
+                                   "shy()": "no_instrument_function",
+            "jumps(int)": "musttail", "choose()": "ifunc resolver",
+                                   "__asan_default_options": "sanitizer hook",
             "Plain::Plain()": "defaulted"})
 
     def test_whose_header_it_is(self):
-        self.write("sys/macro.h", "#define DEFINE(name) int name(void) { return 1; }\nDEFINE(theirs)\n")
+        self.write("sys/macro.h",
+                   "#define DEFINE(name) int name(void) { return 1; }\nDEFINE(theirs)\n")
         self.write("marked.h", "#pragma GCC system_header\nint marked(void) { return 1; }\n")
         self.write("own.h", "DEFINE(in_header)\n")
-        self.write("app.c", '#include <macro.h>\n#include "marked.h"\n#include "own.h"\nDEFINE(ours)\n')
+        self.write("app.c",
+                   '#include <macro.h>\n#include "marked.h"\n#include "own.h"\nDEFINE(ours)\n')
         for compiler in "gcc", "clang":
-            self.assertEqual(self.fates(compiler, "-isystem", "sys", "app.c").keys(), {"in_header", "ours"})
+            self.assertEqual(self.fates(compiler, "-isystem", "sys", "app.c").keys(),
+                             {"in_header", "ours"})
 
     def test_list_in_a_file(self):
         self.write("a.c", "\nint a(void) { return 1; }\n")
         self.write("conftest.c", "int b(void) { return 1; }\n")
         for name in "a.c", "conftest.c":
-            self.assertEqual(self.cc("-c", name, env={"INSTR_FLAGS": "--instr-list=all.tsv"}).stdout, "")
-        self.assertEqual((self.dir / "all.tsv").read_text(), f"{self.dir}/a.c:2\ta\ttraced\tselected\n"
+            self.assertEqual(self.cc("-c", name,
+                                     env={"INSTR_FLAGS": "--instr-list=all.tsv"}).stdout, "")
+        self.assertEqual((self.dir / "all.tsv").read_text(),
+                         f"{self.dir}/a.c:2\ta\ttraced\tselected\n"
                          f"{self.dir}/conftest.c:0\t*\tskipped\ta build system's feature probe\n")
-        self.assertIn("absent/all.tsv", self.cc("-c", "a.c", "--instr-list=absent/all.tsv", status=1).stderr)
+        self.assertIn("absent/all.tsv",
+                      self.cc("-c", "a.c", "--instr-list=absent/all.tsv", status=1).stderr)
 
 
 class Choices(WrapperCase):
@@ -116,7 +126,8 @@ class Choices(WrapperCase):
         for options, expected in (
                 (["--instr-exclude=s*"], {"helper", "main"}),
                 (["--instr-exclude=int*"], C_FUNCTIONS),
-                (["--instr-exclude=scale", "--instr-include=s*", "--instr-include=main"], {"solve", "main"}),
+                (["--instr-exclude=scale", "--instr-include=s*", "--instr-include=main"],
+                 {"solve", "main"}),
                 (["--instr-include-file=*.h"], {"helper"}),
                 (["--instr-exclude-file=util/*"], C_FUNCTIONS - {"helper"})):
             self.assertEqual(self.selected(self.dir / "app.c", *options), expected, options)
@@ -139,22 +150,28 @@ class Choices(WrapperCase):
         fates = self.fates("app.c", "app.cc", "--instr-select=select.tau")
         self.assertEqual({name: reason for name, reason in fates.items() if reason != "selected"},
                          {name: f"excluded by select.tau:{line}"
-                          for line, name in enumerate(["solve", "scale", "helper", "geo::area(int)"], 2)})
+                          for line,
+                          name in enumerate(["solve", "scale", "helper", "geo::area(int)"], 2)})
 
     def test_scorep_filter_reaches_the_trace(self):
-        self.write("filter", b"\xef\xbb\xbfSCOREP_FILE_NAMES_BEGIN\r\n EXCLUDE */util/*\r\nSCOREP_FILE_NAMES_END")
+        self.write("filter",
+                   b"\xef\xbb\xbfSCOREP_FILE_NAMES_BEGIN\r\n EXCLUDE */util/*\r\nSCOREP_FILE_NAMES_END")
         self.cc("app.c", "--instr-select=filter")
         self.assertEqual(self.trace("./a.out"), {"main": 1})
 
     def test_scorep_mangled_names(self):
-        self.write("filter", "SCOREP_REGION_NAMES_BEGIN EXCLUDE * INCLUDE MANGLED _ZN3geo4areaEd SCOREP_REGION_NAMES_END")
+        self.write("filter",
+                   "SCOREP_REGION_NAMES_BEGIN EXCLUDE * INCLUDE MANGLED _ZN3geo4areaEd SCOREP_REGION_NAMES_END")
         self.assertEqual(self.selected("app.cc", "--instr-select=filter"), {"geo::area(double)"})
 
     def test_line_that_cannot_be_honoured(self):
-        self.write("select.tau", 'BEGIN_INSTRUMENT_SECTION\n\nmemory routine="main"\nEND_INSTRUMENT_SECTION\n')
-        self.assertIn("warning: select.tau:3: ignored 'memory", self.cc("app.c", "--instr-select=select.tau").stderr)
+        self.write("select.tau",
+                   'BEGIN_INSTRUMENT_SECTION\n\nmemory routine="main"\nEND_INSTRUMENT_SECTION\n')
+        self.assertIn("warning: select.tau:3: ignored 'memory",
+                      self.cc("app.c", "--instr-select=select.tau").stderr)
         self.cc("app.c", "--instr-select=select.tau", "--instr-strict", status=1)
 
     def test_missing_file(self):
-        self.assertIn("absent.tau", self.cc("-c", "app.c", "--instr-select=absent.tau", status=1).stderr)
+        self.assertIn("absent.tau",
+                      self.cc("-c", "app.c", "--instr-select=absent.tau", status=1).stderr)
         self.assertFalse((self.dir / "app.o").exists())

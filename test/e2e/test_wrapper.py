@@ -32,8 +32,10 @@ class LikeTheCompiler(WrapperCase):
             self.assert_like_compiler(*args)
 
     def test_bad_commands(self):
-        for args in ([], ["-c", "absent.c"], ["-c", "app.c", "--no-such-flag"], ["-c", "app.c", "-o"],
-                     ["-c", "app.c", "src/lib.c", "-o", "one.o"], ["-c", "app.c", "-include", "absent.h"],
+        for args in ([], ["-c", "absent.c"], ["-c", "app.c", "--no-such-flag"],
+                     ["-c", "app.c", "-o"],
+                     ["-c", "app.c", "src/lib.c", "-o", "one.o"],
+                     ["-c", "app.c", "-include", "absent.h"],
                      ["-c", "@absent"], ["app.c", "absent.o"]):
             self.assert_like_compiler(*args)
 
@@ -41,22 +43,26 @@ class LikeTheCompiler(WrapperCase):
         for args in (["-c", "-MD", "app.c"], ["-c", "-MMD", "-MP", "app.c", "-o", "out/x y$.o"],
                      ["-c", "-MD", "-MF", "out/deps.d", "-MT", "goal", "app.c"],
                      ["-c", "-Wp,-MMD,out/.k.d", "app.c", "-o", "out/k.o"],
-                     ["-c", "-MMD", "app.c", "src/lib.c"], ["-MMD", "app.c", "-o", "out/app"], ["-MMD", "app.c"],
+                     ["-c", "-MMD", "app.c", "src/lib.c"], ["-MMD", "app.c", "-o", "out/app"],
+                     ["-MMD", "app.c"],
                      ["-w", "-c", "-MMD", "app.c", "-o", "out/quiet.o"]):
             self.assert_like_compiler(*args)
 
     def test_dependency_file_from_the_environment(self):
         for quiet in [], ["-w"]:
-            self.assert_like_compiler("-c", "app.c", *quiet, env={"DEPENDENCIES_OUTPUT": "out/env.d"})
+            self.assert_like_compiler("-c", "app.c", *quiet,
+                                      env={"DEPENDENCIES_OUTPUT": "out/env.d"})
 
     def test_side_files(self):
-        for args in (["-c", "--coverage", "-g", "-gsplit-dwarf", "-fstack-usage", "app.c", "-o", "out/x.o"],
+        for args in (["-c", "--coverage", "-g", "-gsplit-dwarf", "-fstack-usage", "app.c", "-o",
+                      "out/x.o"],
                      ["--coverage", "app.c", "src/lib.c", "-o", "out/app"]):
             self.assert_like_compiler(*args)
 
     def test_commands_that_make_no_object(self):
         for args in (["-E", "app.c"], ["-S", "app.c", "-o", "-"], ["-MM", "app.c"], ["--version"],
-                     ["-fsyntax-only", "warns.c"], ["-print-search-dirs"], ["inc/a b.h", "-o", "h.gch"]):
+                     ["-fsyntax-only", "warns.c"], ["-print-search-dirs"],
+                     ["inc/a b.h", "-o", "h.gch"]):
             self.assert_like_compiler(*args)
 
     def test_link_error_is_the_linkers(self):
@@ -79,7 +85,8 @@ class CommandLines(WrapperCase):
 
     def test_language_flags(self):
         self.write("app.txt", PROGRAM)
-        self.write("extra.S", "#define NAME extra\n.globl NAME\nNAME: .long 1\n.section .note.GNU-stack\n")
+        self.write("extra.S",
+                   "#define NAME extra\n.globl NAME\nNAME: .long 1\n.section .note.GNU-stack\n")
         for compiler in "gcc", "g++", "clang":
             done = self.cc(compiler, "-x", "c", "app.txt", "-x", "none", "extra.S")
             self.assertEqual(done.stderr, "")
@@ -160,7 +167,8 @@ class CommandLines(WrapperCase):
                 for top in self.dir / "one", self.dir / "other":
                     self.write(top / "src/app.c", PROGRAM)
                     self.write(top / "build/.keep", "")
-                    self.cc(compiler, *flags, f"-ffile-prefix-map={top}/build=.", "-c", "../src/app.c", cwd=top / "build")
+                    self.cc(compiler, *flags, f"-ffile-prefix-map={top}/build=.", "-c",
+                            "../src/app.c", cwd=top / "build")
                     objects.append((top / "build/app.o").read_bytes())
                 self.assertEqual(objects[0], objects[1], (compiler, flags))
 
@@ -177,13 +185,15 @@ class CommandLines(WrapperCase):
                 return a - 2;
             }
             """)
-        script = [word for c in ("break main", "run", "step", "bt", "step", "step") for word in ("-ex", c)]
+        script = [word for c in ("break main", "run", "step", "bt", "step", "step")
+                  for word in ("-ex", c)]
         for compiler in C_COMPILERS:
             sessions = []
             for wrapper in [], [CC_INSTR]:
                 self.call(*wrapper, compiler, "-gdwarf-4", "steps.c")
                 lines = self.call("gdb", "-batch", "-nx", *script, "a.out").stdout.splitlines()
-                sessions.append([line.split(" in ")[-1] for line in lines if line.endswith(";") or "steps.c" in line])
+                sessions.append([line.split(" in ")[-1] for line in lines if line.endswith(";")
+                                 or "steps.c" in line])
             self.assertIn("leaf (x=1) at steps.c:3", sessions[0])
             self.assertEqual(sessions[1][1:], sessions[0][1:])  # the first has an address
 
@@ -223,12 +233,14 @@ class Fallback(WrapperCase):
         self.cc("-m32", "-shared", "-nostdlib", "odd.o")
 
     def test_module_unit(self):
-        self.assert_falls_back("export module m;\nexport " + LIBRARY, "module", "-std=c++20", "-fmodules-ts", name="odd.cc")
+        self.assert_falls_back("export module m;\nexport " + LIBRARY, "module", "-std=c++20",
+                               "-fmodules-ts", name="odd.cc")
 
     def test_macros_of_a_target_pragma_stay_right(self):
         if os.uname().machine != "x86_64":
             self.skipTest("needs x86")
-        self.write("app.c", '#pragma GCC target("sse4.2")\n#ifdef __SSE4_2__\nint main(void) { return 0; }\n'
+        self.write("app.c",
+                   '#pragma GCC target("sse4.2")\n#ifdef __SSE4_2__\nint main(void) { return 0; }\n'
                             '#else\nint main(void) { return 1; }\n#endif\n')
         self.cc("gcc", "app.c")
         self.call("./a.out")
@@ -248,7 +260,8 @@ class Fallback(WrapperCase):
             template <> int Box<__builtin_has_attribute(int, packed)>::get() { return 2; }
             """)
         done = self.cc("g++", "-c", "lost.cc", "--instr-list")
-        self.assertRegex(done.stderr, r"lost.cc:3: 'get' is not traced: libclang reports at lost.cc:3: ")
+        self.assertRegex(done.stderr,
+                         r"lost.cc:3: 'get' is not traced: libclang reports at lost.cc:3: ")
         self.assertIn("kept()\ttraced", done.stdout)
         self.cc("g++", "-c", "lost.cc", "--instr-strict", status=1)
 
@@ -275,11 +288,14 @@ class TemporaryFiles(WrapperCase):
 
     def test_none_after_a_signal(self):
         # The untouched compile hangs until the other one has written the object.
-        self.write("slow-cc", '#!/bin/sh\ncase "$*" in *untouched*) exec sleep 60;; esac\nexec gcc "$@"\n').chmod(0o755)
+        self.write("slow-cc",
+                   '#!/bin/sh\ncase "$*" in *untouched*) exec sleep 60;; esac\nexec gcc "$@"\n').chmod(0o755)
         for number, kill in (signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill):
-            wrapper = subprocess.Popen([CC_INSTR, "./slow-cc", "-c", "app.c"], cwd=self.dir, start_new_session=True,
+            wrapper = subprocess.Popen([CC_INSTR, "./slow-cc", "-c", "app.c"], cwd=self.dir,
+                                       start_new_session=True,
                                        env=clean_environment(TMPDIR=self.temporary),
-                                       preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+                                       preexec_fn=lambda: signal.signal(signal.SIGINT,
+                                                                        signal.SIG_DFL))
             while not (self.dir / "app.o").exists() and wrapper.poll() is None:
                 time.sleep(0.01)
             kill(wrapper.pid, number)

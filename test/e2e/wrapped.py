@@ -53,14 +53,16 @@ class WrapperCase(Case):
         return {name: reason for _, name, _, reason in rows}
 
     def selected(self, *args, **options):
-        return {name for name, reason in self.fates(*args, **options).items() if reason == "selected"}
+        return {name for name, reason in self.fates(*args, **options).items()
+                if reason == "selected"}
 
     def outcome(self, *argv, **options):
         """A command's status, its output, the files it makes, and the dependency files' text."""
         before = self.files()
         done = self.call(*argv, status=None, **options)
         made = sorted(self.files() - before)
-        rules = [(self.dir / p).read_text().replace("\\\n", "").split() for p in made if p.suffix == ".d"]
+        rules = [(self.dir / p).read_text().replace("\\\n", "").split() for p in made
+                 if p.suffix == ".d"]
         for path in made:
             (self.dir / path).unlink()
         return done.returncode, done.stdout, done.stderr, made, rules
