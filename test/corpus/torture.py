@@ -9,6 +9,7 @@ from pathlib import Path
 from corpus import JOBS
 
 FOLDER = "gcc/testsuite/gcc.c-torture/execute"
+NOT_BUILT = "not built"
 OPTIONS = re.compile(r'dg-(?:additional-)?options\s+(?:{\s*)?"([^"]*)"\s*}')
 
 # These assert details of the optimiser, which any added code may change.
@@ -29,7 +30,7 @@ def behaviour(corpus, compiler, test, level):
         built = subprocess.run([compiler, "-w", level, *flags, test, "-lm", "-o", "test"],
                                **options)
         if built.returncode:
-            return "not built", built.stderr[-300:]
+            return NOT_BUILT, built.stderr[-300:]
         try:
             done = subprocess.run(["./test"], timeout=120, **options)
         except subprocess.TimeoutExpired:
@@ -37,23 +38,23 @@ def behaviour(corpus, compiler, test, level):
         return done.returncode, done.stdout
 
 
-def difference(corpus, test, level):
-    plain, traced = (behaviour(corpus, compiler, test, level) for compiler in ("gcc", corpus.cc))
-    return None if plain == traced or plain[0] == traced[
-        0] == "not built" else f"{traced}, not {plain}"
+def compare_at(corpus, tests, level):
+    def both(test):
+        return [behaviour(corpus, compiler, test, level) for compiler in ("gcc", corpus.cc)]
+    with ThreadPoolExecutor(JOBS) as pool:
+        results = {t.name: r for t, r in zip(tests, pool.map(both, tests)) if r[0][0] != NOT_BUILT}
+    different = {name: pair for name, pair in results.items() if pair[0] != pair[1]}
+    corpus.verdict(results and different.keys() <= EXCUSED.keys(),
+                   f"{len(results) - len(different)} of the {len(results)} programs that gcc "
+                   f"builds behave the same at {level}")
+    for name, (plain, traced) in different.items():
+        print(f"     {name}:", EXCUSED.get(name, f"{traced}, not {plain}"), flush=True)
 
 
 def compare(corpus):
     archive = max(Path("/usr/src/gcc-12").glob("gcc-12*.tar.xz"))
-    source = corpus.once("source", lambda folder: corpus.run(
-        folder, "tar", "xf", archive, "--strip-components=1", "--wildcards", f"*/{FOLDER}",
-                                                             "*/testsuite/gcc.dg"))
-    tests = sorted((source / FOLDER).glob("*.c"))
-    for level in ("-O0", "-O2"):
-        with ThreadPoolExecutor(JOBS) as pool:
-            found = pool.map(lambda test: difference(corpus, test, level), tests)
-        different = {test.name: text for test, text in zip(tests, found) if text}
-        corpus.verdict(tests and different.keys() <= EXCUSED.keys(),
-                       f"{len(tests) - len(different)} of {len(tests)} programs behave the same at {level}")
-        for name, text in different.items():
-            print(f"     {name}: {EXCUSED.get(name, text)}", flush=True)
+    unpack = ["tar", "xf", archive, "--strip-components=1", "--wildcards",
+              f"*/{FOLDER}", "*/testsuite/gcc.dg"]
+    source = corpus.once("source", lambda folder: corpus.run(folder, *unpack))
+    for level in "-O0", "-O2":
+        compare_at(corpus, sorted((source / FOLDER).glob("*.c")), level)
