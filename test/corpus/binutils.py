@@ -40,5 +40,5 @@ def compare(corpus):
     report = corpus.run(corpus.dir, corpus.instr, "report", "--format", "csv")
     corpus.verdict(all(f"\n{name}," in report for name in ("main", "bfd_openr", "print_insn")),
                    "its trace has the functions of objdump, libbfd and libopcodes")
-    debug_info.compare(corpus, plain.rglob("*.o"), [source, plain],
-                       lambda p: p.replace(str(plain), str(traced)))
+    debug_info.compare(corpus, plain.rglob("*.o"), lambda _, file: file.startswith(str(corpus.dir)),
+                       lambda file: file.replace(str(plain), str(traced)))

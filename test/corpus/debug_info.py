@@ -2,13 +2,16 @@
 import os
 import re
 import subprocess
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 
 ENTRY = re.compile(
     r"^0x([0-9a-f]+):( +)DW_TAG_(subprogram|structure_type|class_type)\n((?: +DW_AT.*\n)*)", re.M)
 ATTRIBUTE = re.compile(r'DW_AT_(\w+)\t\("?(.*?)"?\)$', re.M)
+STRUCTOR = re.compile(r"\b(\w+)(?:<.*>)?::(~?\1)[(<]")
 HAS_CODE = {"low_pc", "ranges", "inline"}
 LEAST_SHARE = 0.999
+
+Function = namedtuple("Function", "file line name is_structor")
 
 
 def read_entries(object_file):
@@ -34,28 +37,35 @@ def resolve(entry, entries):
 
 
 def defined_functions(object_file):
-    """(file, line, name) of each function with code that someone wrote."""
+    """Each function with code that someone wrote."""
     entries = read_entries(object_file)
     for entry in (resolve(e, entries) for e in entries.values() if HAS_CODE & e.keys()):
         name = re.match(r"~?\w*", entry.get("name", ""))[0]
+        is_structor = name.lstrip("~") == entry["class"].get("name", "?").split("<")[0]
         if "artificial" in entry and entry.get("name", "").startswith("operator()"):
             entry, name = entry["class"], "lambda"
         if "artificial" not in entry and "decl_file" in entry and "decl_line" in entry:
-            yield os.path.normpath(entry["decl_file"]), int(entry["decl_line"]), name
+            file = os.path.normpath(entry["decl_file"])
+            yield Function(file, int(entry["decl_line"]), name, is_structor)
 
 
-def compare(corpus, objects, roots, rename=lambda path: path):
-    """Only functions in files under `roots` count: the rest are in system headers."""
-    listed = defaultdict(set)
-    for line in corpus.list.read_text(errors="replace").splitlines():
+def compare(corpus, objects, is_own_file, rename=lambda path: path):
+    """is_own_file(object, file) is false for the object's system headers, which do not count."""
+    listed, structors = defaultdict(set), set()
+    for line in set(corpus.list.read_text(errors="replace").splitlines()):
         place, name, _, _ = line.split("\t")
         listed[place].add(name)
-    wanted = {f for o in objects for f in defined_functions(o)
-              if f[0].startswith(tuple(map(str, roots)))}
-    missing = sorted((file, line, name) for file, line, name in wanted
-                     if not any(name in known for known in listed[f"{rename(file)}:{line}"]))
+        structors.update(match[2] for match in STRUCTOR.finditer(name))
+
+    def is_listed(f):
+        # gcc gives a constructor or destructor the place of its declaration, not of its body.
+        return (any(f.name in name for name in listed[f"{rename(f.file)}:{f.line}"])
+                or (f.is_structor and f.name in structors))
+
+    wanted = {f for o in objects for f in defined_functions(o) if is_own_file(o, f.file)}
+    missing = sorted(f for f in wanted if not is_listed(f))
     found = len(wanted) - len(missing)
     corpus.verdict(found >= LEAST_SHARE * len(wanted) > 0,
                    f"{found} of the {len(wanted)} functions in the debug information are listed")
-    for file, line, name in missing[:20]:
-        print(f"     not listed: {file}:{line} {name}")
+    for function in missing[:20]:
+        print(f"     not listed: {function.file}:{function.line} {function.name}")

@@ -1,5 +1,8 @@
 """GoogleTest and GoogleMock: CMake, Ninja, templates and functions that macros make."""
+import json
+import os
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -21,6 +24,17 @@ def results(corpus, folder):
     return dict(re.findall(r"Test +#\d+: (\S+) \.*\** *(\w+)", output))
 
 
+def compare_functions(corpus, plain):
+    """Most units reach the library's headers through -isystem. -MM lists the other files."""
+    own_files = {}
+    for entry in json.loads(corpus.run(plain, "ninja", "-t", "compdb")):
+        if entry["output"].endswith(".o"):
+            flags = shlex.split(entry["command"].partition(" -MD ")[0])
+            rule = corpus.run(plain, *flags, "-w", "-MM", entry["file"])
+            own_files[plain / entry["output"]] = set(map(os.path.normpath, rule.split()))
+    debug_info.compare(corpus, own_files, lambda unit, file: file in own_files[unit])
+
+
 def compare(corpus):
     plain = corpus.once("plain", lambda folder: build(corpus, folder, "gcc", "g++"))
     traced = corpus.fresh("traced")
@@ -35,4 +49,4 @@ def compare(corpus):
     for name in (n for n in expected if expected[n] != found.get(n)):
         print(f"     differs: {name}")
     shutil.rmtree(corpus.traces)
-    debug_info.compare(corpus, plain.rglob("*.o"), [SOURCE])
+    compare_functions(corpus, plain)
