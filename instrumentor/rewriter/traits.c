@@ -197,6 +197,14 @@ static void read_openmp_pragma(const Text *text, guint pragma, Function *functio
         function->traits |= TRAIT_SEES_NO_GLOBALS;
 }
 
+/* From the end of a body to the end of its function-try-block, if it is one. */
+static guint skip_handlers(const Text *text, guint end)
+{
+    while (text->dialect->is_cxx && token_is(text, end + 1, "catch"))
+        end = MAX(end + 1, token_at(text, token_at(text, end + 2)->partner + 1)->partner);
+    return end;
+}
+
 /* Comes to an outer function before the inner ones. */
 static void read_body(const Functions *functions, Function *function)
 {
@@ -208,7 +216,7 @@ static void read_body(const Functions *functions, Function *function)
         function->traits |= read_attributes(text, i) & TRAIT_MUSTTAIL;
         if (inner) {
             inner->traits |= function->traits & TRAIT_SEES_NO_GLOBALS;
-            i = inner->body.last;
+            i = skip_handlers(text, inner->body.last);
         } else if (token_kind(text, i) == TOKEN_WORD) {
             read_word_in_body(functions, i, function);
         } else if (token_is_pragma(text, i, openmp)) {

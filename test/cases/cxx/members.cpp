@@ -38,7 +38,10 @@ constexpr int square(int x) { return x > 9 ? square(9) : x * x; }
 Noisy make() { Noisy result(1); result.id++; return result; }
 Noisy rescue() try { Noisy result(2); return result; } catch (...) { throw; }
 void handle() try { throw 1; } catch (int) { Guarded(); }
-void local() { struct Helper { void run() { std::puts("run"); } }; Helper().run(); }
+void local() {
+    struct Helper { Helper() try {} catch (int) {} catch (...) {} void run() { std::puts("run"); } };
+    Helper().run();
+}
 int main() {
     Noisy a = make(), b = rescue();
     a(square(a.id)), a.side(), Noisy(3).side(), hidden('x'), local(), handle();
