@@ -15,8 +15,6 @@ OPTIONS = re.compile(r'dg-(?:additional-)?options\s+(?:{\s*)?"([^"]*)"\s*}')
 # These assert details of the optimiser, which any added code may change.
 EXCUSED = {
     "20000603-1.c": "breaks the aliasing rules, which only inlining hides",
-    "990208-1.c": "expects two copies of an inlined label",
-    "stkalign.c": "compares the layout of stack frames",
     "return-addr.c": "prints stack addresses",
 }
 
