@@ -2,6 +2,7 @@
 
 #include "instr_probe.h"
 #include "rewriter/edits.h"
+#include "rewriter/pragma_macros.h"
 #include "rewriter/prelude.h"
 
 /*
@@ -72,12 +73,24 @@ static void append_guard(Plan *plan, const Function *function, GString *out)
     g_autofree char *site = allot_site(plan, function, is_instance, out);
     g_autofree char *where = where_literal(plan, function);
 
+    bool may_be_constant = dialect_allows_constexpr_probe(dialect) &&
+                           (function->traits & (TRAIT_CONSTEXPR | TRAIT_LAMBDA));
+    /*
+     * gcc tries "static Thing thing(1);" as a constant without telling is_constant_evaluated, and a
+     * probe would make it dynamic. The other test holds in any evaluation by the compiler, and for
+     * its side effect never at run time.
+     */
+    bool may_be_folded =
+        may_be_constant && (function->traits & TRAIT_CONSTEXPR) && !dialect->is_clang;
+    if (may_be_folded)
+        g_string_append(out, "int __instr_folded = 0; ");
     g_string_append_printf(out, "unsigned __instr_guard __attribute__((__cleanup__(%s)%s)) = ",
                            function->traits & TRAIT_OWN_TARGET ? "__instr_leave_unforced"
                                                                : "__instr_leave",
                            dialect->is_clang ? ", __nodebug__" : "");
-    if (dialect_allows_constexpr_probe(dialect) &&
-        (function->traits & (TRAIT_CONSTEXPR | TRAIT_LAMBDA)))
+    if (may_be_folded)
+        g_string_append(out, "!__builtin_constant_p(__instr_folded++) && ");
+    if (may_be_constant)
         g_string_append(out, "!__builtin_is_constant_evaluated() && ");
     g_string_append_printf(out, "%s != %d ? %s", site, __instr_site_off,
                            call_prefix(plan, function));
@@ -186,6 +199,7 @@ void probes_plan(const Functions *functions, const GPtrArray *flags, Paths *path
     if (edits->len > 0)
         prelude_plan_declarations(text, plan.style, plan.sites, edits);
     prelude_plan_undefines(text, edits);
+    pragma_macros_plan(text, edits);
 
     /* The untouched compile has printed these, and -w does not hold them back. */
     for (guint i = 1; i < text->tokens->len; i++)

@@ -14,28 +14,30 @@ static bool is_module_unit(const Text *text)
     return false;
 }
 
-static bool tests_processor_macros(const char *file)
+static bool tests_option_macros(const char *file)
 {
     g_autofree char *source = NULL;
     return g_file_test(file, G_FILE_TEST_IS_REGULAR) &&
            g_file_get_contents(file, &source, NULL, NULL) &&
            g_regex_match_simple(
-               "#\\s*(el)?if.*\\b__(AVX|SS+E|FMA|BMI|POPCNT|LZCNT|AES|PCLMUL|SHA|F16C|ARM_FEATURE)",
+               "#\\s*(el)?if.*\\b__(AVX|SS+E|FMA|BMI|POPCNT|LZCNT|AES|PCLMUL|SHA|F16C|ARM_FEATURE"
+               "|FAST_MATH|FINITE_MATH|OPTIMIZE|NO_INLINE)",
                source, G_REGEX_RAW, 0);
 }
 
-/* In C, the pragma defines macros such as __AVX2__. Before version 14, gcc's -E does not. */
-static bool depends_on_target_pragma(const Text *text)
+/* In C, these pragmas define macros such as __AVX2__. Before version 14, gcc's -E does not. */
+static bool depends_on_option_pragma(const Text *text)
 {
     const Dialect *dialect = text->dialect;
-    guint pragma = dialect->is_clang || dialect->is_cxx || dialect->compiler_version >= 14
-                       ? 0
-                       : text_find_pragma(text, (const char *const[]){"GCC target", NULL});
+    guint pragma =
+        dialect->is_clang || dialect->is_cxx || dialect->compiler_version >= 14
+            ? 0
+            : text_find_pragma(text, (const char *const[]){"GCC target", "GCC optimize", NULL});
     g_autoptr(GHashTable) searched = g_hash_table_new(NULL, NULL);
     for (guint i = text->map->markers->len; pragma && i-- > 0;) {
         const Marker *marker = &g_array_index(text->map->markers, Marker, i);
         if (!marker->is_system && g_hash_table_add(searched, (void *)marker->file) &&
-            tests_processor_macros(marker->file))
+            tests_option_macros(marker->file))
             return true;
         if (marker->start < token_at(text, pragma)->start)
             break;
@@ -52,9 +54,9 @@ bool suitability_check(const Text *text, GError **error)
         return fail_with(error, "it has probes already");
     if (is_module_unit(text))
         return fail_with(error, "C++20 module units are not supported");
-    if (depends_on_target_pragma(text))
+    if (depends_on_option_pragma(text))
         return fail_with(
             error,
-            "it tests processor macros after '#pragma GCC target', which this gcc's -E ignores");
+            "it tests macros of '#pragma GCC target' or 'optimize', which this gcc's -E ignores");
     return true;
 }

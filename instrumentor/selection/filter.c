@@ -63,6 +63,41 @@ static bool name_matches(const char *pattern, const char *name)
     return fnmatch(tight_pattern, tight_name, 0) == 0;
 }
 
+/* "geo::Bag<int>::sum" without the "<int>". The < of an operator opens nothing. */
+static char *without_template_arguments(const char *name)
+{
+    GString *out = g_string_new(NULL);
+    guint depth = 0;
+    for (const char *at = name; *at; at++) {
+        if (*at == '<' && (depth || !strstr(out->str, "operator")))
+            depth++;
+        else if (!depth)
+            g_string_append_c(out, *at);
+        else if (*at == '>')
+            depth--;
+    }
+    return g_string_free(out, false);
+}
+
+static bool names_template(const char *name)
+{
+    return name[strcspn(name, "<(")] == '<';
+}
+
+/* Selection is by template, so asking for one instantiation brings them all. */
+static bool includes_template(const Rule *rule, const char *name)
+{
+    if (!rule->includes || !names_template(rule->pattern) || !names_template(name))
+        return false;
+    g_autofree char *pattern = without_template_arguments(rule->pattern);
+    g_autofree char *template_name = without_template_arguments(name);
+    /* Its parameters are spelled in terms of the template's, and so cannot be compared. */
+    pattern[strcspn(pattern, "(")] = template_name[strcspn(template_name, "(")] = '\0';
+    const char *after_return_type = strrchr(g_strstrip(pattern), ' ');
+    return strspn(pattern, "*") < strlen(pattern) &&
+           name_matches(after_return_type ? after_return_type + 1 : pattern, template_name);
+}
+
 static bool path_matches(const Rule *rule, const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -78,15 +113,32 @@ static bool is_about_files(const Rule *rule)
 static bool any_matches(const Rule *rule, const char *const *texts)
 {
     for (; *texts; texts++)
-        if (is_about_files(rule) ? path_matches(rule, *texts) : name_matches(rule->pattern, *texts))
+        if (is_about_files(rule)
+                ? path_matches(rule, *texts)
+                : name_matches(rule->pattern, *texts) || includes_template(rule, *texts))
             return true;
     return false;
+}
+
+/* libclang names the complete constructor or destructor; the body is in the base one, C2 or D2. */
+static bool symbol_matches(const char *pattern, const char *symbol)
+{
+    g_autofree char *other = g_strdup(symbol);
+    bool matches = fnmatch(pattern, symbol, 0) == 0;
+    for (char *at = other; g_str_has_prefix(symbol, "_Z") && *at && !matches; at++) {
+        if (strchr("CD", at[0]) && at[1] == '1' && (at[2] == 'E' || at[2] == 'B')) {
+            at[1] = '2';
+            matches = fnmatch(pattern, other, 0) == 0;
+            at[1] = '1';
+        }
+    }
+    return matches;
 }
 
 static bool rule_matches(const Rule *rule, const Candidate *candidate)
 {
     if (rule->subject == SUBJECT_MANGLED_NAME && candidate->mangled_name)
-        return fnmatch(rule->pattern, candidate->mangled_name, 0) == 0;
+        return symbol_matches(rule->pattern, candidate->mangled_name);
     if (rule->subject == SUBJECT_NAME_OR_SIGNATURE && any_matches(rule, candidate->signatures))
         return true;
     return any_matches(rule, is_about_files(rule) ? candidate->paths : candidate->names);

@@ -57,8 +57,10 @@ static bool read_word_in_block(Reader *reader, const char *word, const char *ori
         return fail_with(error, "%s: a backslash cannot end a line; a list goes on without one",
                          origin);
     } else {
+        /* A pattern with a blank in it may start with the return type. */
+        bool is_signature = reader->subject == SUBJECT_NAME && strchr(word, ' ');
         filter_add_rule(is_region ? reader->regions : reader->files, reader->includes,
-                        reader->subject, word, origin);
+                        is_signature ? SUBJECT_NAME_OR_SIGNATURE : reader->subject, word, origin);
     }
     return true;
 }

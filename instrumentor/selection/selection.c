@@ -67,7 +67,10 @@ static void add_patterns(Filter *filter, const GPtrArray *patterns, bool include
         g_autofree char *origin = g_strconcat(option, "=", pattern, NULL);
         Subject subject = are_files ? filter_file_subject(pattern) : SUBJECT_NAME;
         filter_add_rule(filter, includes, subject, pattern, origin);
-        if (subject == SUBJECT_PATH && pattern[0] != '/') {
+        if (subject == SUBJECT_PATH && g_str_has_prefix(pattern, "../")) {
+            g_autofree char *absolute = g_canonicalize_filename(pattern, NULL);
+            filter_add_rule(filter, includes, subject, absolute, origin);
+        } else if (subject == SUBJECT_PATH && pattern[0] != '/') {
             /* A relative pattern holds in whichever folder the build system runs the compiler. */
             g_autofree char *anywhere =
                 g_strconcat("*/", pattern + (g_str_has_prefix(pattern, "./") ? 2 : 0), NULL);

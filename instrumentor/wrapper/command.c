@@ -3,6 +3,7 @@
 #include "wrapper/response_file.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 static bool split_variable(const char *variable, GPtrArray *words, GError **error)
 {
@@ -125,12 +126,22 @@ static void classify_words(Command *command)
     }
 }
 
+static bool is_same_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return other && stat(one, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 static Mode find_mode(const Command *command)
 {
     Role roles = 0;
     guint compiled = 0, headers = 0, inputs = 0;
     for (guint i = 0; i < command->arguments->len; i++) {
         const Argument *argument = command->arguments->pdata[i];
+        /* gcc refuses to write over a source, but only over one that it is shown. */
+        if (argument_is_instrumentable(argument) && is_same_file(argument->value, command->output))
+            return MODE_PASS;
         roles |= argument->role;
         inputs += argument->role == ROLE_INPUT;
         headers += argument->kind == INPUT_HEADER;

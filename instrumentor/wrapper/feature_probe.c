@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-/* Those of the autotools, and then CMake's. */
+/* Those of the autotools, of CMake, and of zlib's script. */
 static const char *const probe_names[] = {
-    "conftest",      "conftest.*", "conftest[0-9].*", "conftstm.*",
-    "libconftest.*", "cmTC_?????", "libcmTC_?????.*", NULL,
+    "conftest",   "conftest.*",      "conftest[0-9].*", "conftstm.*", "libconftest.*",
+    "cmTC_?????", "libcmTC_?????.*", "ztest[0-9]*",     NULL,
 };
 
 static const char *const probe_folders[] = {
@@ -18,6 +18,9 @@ static const char *const probe_folders[] = {
     "*/meson-private/*",
     "*/.sconf_temp/*",   /* SCons */
     "*/.conf_check_*/*", /* Waf */
+    "*/objs/autotest*",  /* nginx */
+    "*/ffconf.*/*",      /* FFmpeg */
+    "*/config-temp/*",   /* QEMU */
     NULL,
 };
 

@@ -20,7 +20,8 @@ typedef enum {
     ROLE_REPORT = 1 << 11,      /* reports on the user's text: only for the untouched compile */
     ROLE_PRODUCT = 1 << 12,     /* reads or writes a file that belongs to the real object */
     ROLE_LINKER = 1 << 13,
-    ROLE_ANY = (1 << 14) - 1,
+    ROLE_ASSEMBLER = 1 << 14, /* also tells .incbin and .include where to look */
+    ROLE_ANY = (1 << 15) - 1,
 } Role;
 
 typedef enum {

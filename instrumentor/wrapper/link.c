@@ -29,6 +29,23 @@ static bool linker_gets(const Command *command, const char *const *patterns)
     return false;
 }
 
+/* Whether the linker is left taking archives only, so that the driver's -lc finds libc.a. */
+static bool ends_static(const Command *command)
+{
+    static const char *const on[] = {"-static", "--static", "-Bstatic", "-dn", NULL};
+    static const char *const off[] = {"-Bdynamic", "-dy", "-call_shared", "--pop-state", NULL};
+    bool is_static = false;
+    for (guint i = 0; i < command->arguments->len; i++) {
+        const Argument *argument = command->arguments->pdata[i];
+        if (!g_str_equal(argument->name, "-Wl,") && !g_str_equal(argument->name, "-Xlinker"))
+            continue;
+        g_auto(GStrv) words = g_strsplit(argument->value, ",", -1);
+        for (char **word = words; *word; word++)
+            is_static = g_strv_contains(on, *word) || (is_static && !g_strv_contains(off, *word));
+    }
+    return is_static;
+}
+
 static bool links_libc(const Command *command)
 {
     if (!command_find(command, "-nostdlib") && !command_find(command, "-nodefaultlibs") &&
@@ -49,7 +66,8 @@ Runtime link_choose_runtime(const Command *command)
         return links_libc(command) ? RUNTIME_SHARED : RUNTIME_SHARED_IF_NEEDED;
     if (!links_libc(command))
         return RUNTIME_IDLE;
-    if (command_find(command, "-static") || command_find(command, "-static-pie"))
+    if (command_find(command, "-static") || command_find(command, "-static-pie") ||
+        ends_static(command))
         return RUNTIME_STATIC;
     return RUNTIME_SHARED;
 }

@@ -115,6 +115,8 @@ Invocation step_preprocess(const Command *command, const Unit *unit, bool write_
         words_add(step.argv, "-iquote", unit->header_folder, NULL);
     if (write_dependencies)
         name_dependencies(command, unit, step.argv);
+    if (is_clang(unit))
+        words_add(step.argv, "-dD", NULL); /* for macros in pragmas, which its -E leaves alone */
     words_add(step.argv, "-w", "-E", NULL);
     add_file(step.argv, unit->input->value, unit->input->language);
     return step;
@@ -143,9 +145,19 @@ Invocation step_rewrite(const Command *command, const Unit *unit)
     return step;
 }
 
+/* For preprocessed text, clang's driver keeps -I from the front end, which assembles too. */
+static void add_assembler_path(const Command *command, GPtrArray *argv)
+{
+    for (guint i = 0; i < command->arguments->len; i++) {
+        const Argument *argument = command->arguments->pdata[i];
+        if (argument->role & ROLE_ASSEMBLER)
+            words_add(argv, "-Xclang", "-I", "-Xclang", argument->value, NULL);
+    }
+}
+
 Invocation step_try(const Command *command, const Unit *unit)
 {
-    Invocation step = start_with_flags(command, ROLE_COMMON);
+    Invocation step = start_with_flags(command, ROLE_COMMON | ROLE_ASSEMBLER);
     silence_warnings(unit, true, step.argv);
     add_spare_object(unit, "tried.o", step.argv);
     add_file(step.argv, unit->rewritten, rewritten_language(unit));
@@ -226,6 +238,8 @@ Invocation step_produce(const Command *command, const GPtrArray *units, Runtime 
         roles &= ~(ROLE_DEPENDENCY | ROLE_REPORT);
 
     Invocation step = rebuild(command, roles, units, runtime);
+    if (a_rewritten && is_clang(a_rewritten))
+        add_assembler_path(command, step.argv);
     if (a_rewritten && would_gain_stack_protector(command, a_rewritten->dialect))
         words_add(step.argv, "-fstack-protector", NULL);
     if (a_rewritten || is_diagnosed || command->options->no_warnings)

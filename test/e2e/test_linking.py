@@ -24,6 +24,11 @@ class Linking(WrapperCase):
                     self.cc(compiler, "app.o", *flags)
                     self.assert_traced()
 
+    def test_static_by_the_linkers_own_flag(self):
+        self.write("static.c", PROGRAM)
+        self.cc("gcc", "static.c", "-static-libgcc", "-Wl,-static", "-no-pie")
+        self.assert_traced()
+
     def test_code_generation_flags(self):
         for compiler in C_COMPILERS:
             for flags in (["-O2", "-flto"], ["-O2", "-flto", "-static"],

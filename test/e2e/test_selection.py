@@ -175,3 +175,31 @@ class Choices(WrapperCase):
         self.assertIn("absent.tau",
                       self.cc("-c", "app.c", "--instr-select=absent.tau", status=1).stderr)
         self.assertFalse((self.dir / "app.o").exists())
+
+
+class OtherToolsSpellings(WrapperCase):
+    SOURCE = """\
+        namespace geo {
+        struct Key { Key(); int get(int) const; };
+        Key::Key() {}
+        int Key::get(int x) const { return x; }
+        template <class T> T twice(T x) { return x + x; }
+        }
+        int main() { return geo::twice(0); }
+        """
+
+    def test_each_pattern_finds_its_function(self):
+        self.write("app.cc", self.SOURCE)
+        for pattern, name in [("MANGLED _ZN3geo3KeyC2Ev", "geo::Key::Key()"),
+                              (r"int\ geo::Key::get(int)\ const", "geo::Key::get(int) const"),
+                              ("*twice<int>*", "geo::twice<T>(T)"),
+                              (r"int\ geo::twice<int>(int)", "geo::twice<T>(T)")]:
+            self.write("filter", f"SCOREP_REGION_NAMES_BEGIN EXCLUDE * INCLUDE {pattern}\n"
+                                 "SCOREP_REGION_NAMES_END\n")
+            self.assertEqual(self.selected("--instr-select=filter", "app.cc"), {name})
+
+    def test_a_file_pattern_that_climbs(self):
+        self.write("lib/own.h", "static int own(void) { return 0; }\n")
+        self.write("src/app.c", '#include "own.h"\nint main(void) { return own(); }\n')
+        self.assertEqual(self.selected(f"-I{self.dir}/lib", "--instr-exclude-file=../lib/*.h",
+                                       "app.c", cwd=self.dir / "src"), {"main"})

@@ -83,6 +83,19 @@ class CommandLines(WrapperCase):
                 self.assert_traced()
         self.assert_like_compiler("-Wall", "-c", "-xc", "-", input="int f(void) { int x; }\n")
 
+    def test_a_source_is_not_written_over(self):
+        source = self.write("app.c", PROGRAM).read_text()
+        for flags in ([], ["-c"]):
+            self.assertIn("is the same as output", self.cc("gcc", *flags, "app.c", "-o", "app.c", status=1).stderr)
+            self.assertEqual((self.dir / "app.c").read_text(), source)
+
+    def test_the_assembler_finds_included_files(self):
+        self.write("assets/data.bin", "x")
+        self.write("app.c", f'__asm__(".data\\n.incbin \\"data.bin\\"\\n.text");\n{PROGRAM}')
+        for compiler in C_COMPILERS:
+            self.cc(compiler, "--instr-strict", "-Iassets", "app.c")
+            self.assert_traced()
+
     def test_language_flags(self):
         self.write("app.txt", PROGRAM)
         self.write("extra.S",
@@ -242,6 +255,12 @@ class Fallback(WrapperCase):
         self.write("app.c",
                    '#pragma GCC target("sse4.2")\n#ifdef __SSE4_2__\nint main(void) { return 0; }\n'
                             '#else\nint main(void) { return 1; }\n#endif\n')
+        self.cc("gcc", "app.c")
+        self.call("./a.out")
+
+    def test_macros_of_an_optimize_pragma_stay_right(self):
+        self.write("app.c", '#pragma GCC optimize("fast-math")\n#ifdef __FAST_MATH__\n'
+                            'int main(void) { return 0; }\n#else\nint main(void) { return 1; }\n#endif\n')
         self.cc("gcc", "app.c")
         self.call("./a.out")
 
