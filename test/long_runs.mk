@@ -42,6 +42,7 @@ $(BUILD)/fuzz/reader: test/fuzz/reader_fuzz.c $(filter-out %/main.c,$(TOOL_SOURC
 $(BUILD)/fuzz/selection: test/fuzz/selection_fuzz.c $(INSTRUMENTOR_COMMON)
 	@mkdir -p $@.corpus
 	$(FUZZ_CC) -Iinstrumentor -o $@ $^ $(GLIB_LIBS)
+	cp test/fuzz/selections/* $@.corpus
 
 .PHONY: $(FUZZERS:%=fuzz/%)
 fuzz: $(FUZZERS:%=fuzz/%)
