@@ -4,7 +4,8 @@ PRODUCTS += $(addprefix $(BUILD)/lib/,libinstr.so libinstr.a libinstr-none.a)
 
 # Probes run before thread-local storage works (no stack protector), must not become calls of the
 # string functions that bytes.c defines (no builtins), and are what users pay for (always -O2).
-RUNTIME_CFLAGS := -O2 -fPIC -fvisibility=hidden -fno-builtin -fno-stack-protector -fno-lto \
+# Without line information, a debugger steps over them.
+RUNTIME_CFLAGS := -O2 -g0 -fPIC -fvisibility=hidden -fno-builtin -fno-stack-protector -fno-lto \
 	-foptimize-sibling-calls -U_FORTIFY_SOURCE -fasynchronous-unwind-tables -Wno-prio-ctor-dtor -Wno-deprecated-declarations \
 	 -Wno-unknown-warning-option
 $(call part_cflags,runtime/,$(RUNTIME_CFLAGS))

@@ -1,4 +1,4 @@
-#include "instance_name.h"
+#include "reader/instance_name.h"
 #include "suite.h"
 
 #include <glib.h>
