@@ -23,7 +23,9 @@ class Duktape(Case):
         self.instr("check")
 
     def test_same_counts_as_gcov(self):
-        self.call(CC_INSTR, "--instr-all", "--coverage", "-w", *SOURCES, "-o", "duk", env=GCC)
+        # gcov has no count for a function that gcc is forced to inline.
+        self.call(CC_INSTR, "--instr-all", "--coverage", "-Dalways_inline=", "-w", *SOURCES,
+                  "-o", "duk", env=GCC)
         self.evaluate("./duk")
         reports = self.call("gcov", "--json-format", "--stdout", *self.dir.glob("*.gcda")).stdout
         counted = {function["name"]: function["execution_count"]
