@@ -14,19 +14,22 @@ bool link_names_libc(const Argument *argument)
     return g_str_equal(argument->name, "-l") && matches_any(libraries, argument->value);
 }
 
-/* Whether -Wl or -Xlinker hands the linker a word that matches one of the patterns. */
-static bool linker_gets(const Command *command, const char *const *patterns)
+/* The place of the last word from -Wl or -Xlinker that matches a pattern, from 1; 0 if none. */
+static guint linker_gets(const Command *command, const char *const *patterns)
 {
+    guint place = 0, last_match = 0;
     for (guint i = 0; i < command->arguments->len; i++) {
         const Argument *argument = command->arguments->pdata[i];
         if (!g_str_equal(argument->name, "-Wl,") && !g_str_equal(argument->name, "-Xlinker"))
             continue;
         g_auto(GStrv) words = g_strsplit(argument->value, ",", -1);
-        for (char **word = words; *word; word++)
+        for (char **word = words; *word; word++) {
+            place++;
             if (matches_any(patterns, *word))
-                return true;
+                last_match = place;
+        }
     }
-    return false;
+    return last_match;
 }
 
 /* Whether the linker is left taking archives only, so that the driver's -lc finds libc.a. */
@@ -34,16 +37,7 @@ static bool ends_static(const Command *command)
 {
     static const char *const on[] = {"-static", "--static", "-Bstatic", "-dn", NULL};
     static const char *const off[] = {"-Bdynamic", "-dy", "-call_shared", "--pop-state", NULL};
-    bool is_static = false;
-    for (guint i = 0; i < command->arguments->len; i++) {
-        const Argument *argument = command->arguments->pdata[i];
-        if (!g_str_equal(argument->name, "-Wl,") && !g_str_equal(argument->name, "-Xlinker"))
-            continue;
-        g_auto(GStrv) words = g_strsplit(argument->value, ",", -1);
-        for (char **word = words; *word; word++)
-            is_static = g_strv_contains(on, *word) || (is_static && !g_strv_contains(off, *word));
-    }
-    return is_static;
+    return linker_gets(command, on) > linker_gets(command, off);
 }
 
 static bool links_libc(const Command *command)
