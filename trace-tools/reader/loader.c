@@ -43,23 +43,22 @@ bool section_add_events(struct section *section, const struct instr_block *block
     return true;
 }
 
-bool load_node_block(Scanner *scanner, const struct instr_block *block, struct node *node)
+void load_node_block(Scanner *scanner, const struct instr_block *block, struct node *node)
 {
     if (!block_read_head(block, &node->head, sizeof node->head)) {
         scanner_reject(scanner);
-        return false;
+        return;
     }
     g_auto(BlockReader) reader = {0};
     struct bytes body;
     if (!scanner_read_body(scanner, &reader, &body))
-        return true;
+        return;
     char **texts[] = {&node->host, &node->program, &node->command, &node->buffer_path};
     const char *text;
     for (size_t i = 0; i < G_N_ELEMENTS(texts) && bytes_read_string(&body, &text); i++) {
         g_free(*texts[i]);
         *texts[i] = texts[i] == &node->buffer_path ? g_strdup(text) : printable(text);
     }
-    return true;
 }
 
 /* gcc spells two instantiations alike if they differ only in a lambda. They are told apart by

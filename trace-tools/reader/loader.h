@@ -16,7 +16,7 @@ void section_free(void *section);
 struct thread *section_thread(struct section *section, uint32_t number);
 
 /* Each takes in the scanner's present block, or rejects it. */
-bool load_node_block(Scanner *scanner, const struct instr_block *block, struct node *node);
+void load_node_block(Scanner *scanner, const struct instr_block *block, struct node *node);
 /* `functions` gets the trace's function for each id. `seen` counts names within one node. */
 void load_names(Scanner *scanner, BlockReader *reader, GArray *functions, GHashTable *seen);
 
