@@ -133,13 +133,21 @@ struct instr_events_head {
     uint32_t depth;  /* calls open at the start */
     uint32_t frames; /* how many of the innermost of them the body names, outermost first */
     uint32_t events;
-    uint32_t unused;
+    uint16_t note_groups; /* INSTR_NOTE_GROUP of each type of note in the block */
+    uint16_t flags;
     char thread_name[INSTR_THREAD_NAME_SIZE];
 };
 
 enum instr_name_kind {
     INSTR_NAME_FUNCTION = 1,
+    INSTR_NAME_LEAF = 2, /* a function whose source calls nothing */
+    INSTR_NAME_REGION = 3,
+    INSTR_NAME_LOOP = 4,
+    INSTR_NAME_LABEL = 5, /* a text that notes refer to */
 };
+
+/* In a `where`, the letter after the line gives the kind. A plain function has none. */
+#define INSTR_NAME_LETTERS "  frln"
 
 /* Codes below INSTR_FIRST_ID are records; the others are the ids of names. */
 enum instr_record {
@@ -151,10 +159,25 @@ enum instr_record {
     INSTR_RECORD_FLUSH = 6,   /* the tracer has written a buffer; value: how long it took */
     INSTR_RECORD_SETUP = 7,   /* the same for its other work, such as naming a function */
     INSTR_RECORD_EPOCH = 8,   /* in rings alone: the time from which the next words count */
-    INSTR_FIRST_LONG_RECORD = 128, /* from here on, as many bytes follow as the value says */
+    INSTR_FIRST_NOTE = 128,   /* from here on, as many bytes follow as the value says */
     INSTR_FIRST_ID = 256,
     INSTR_MAX_ID = (1 << 28) - 1,
 };
+
+/* A note is any event that is not a call. Each family of notes has its own range of types. */
+enum {
+    INSTR_CONTROL_NOTES = INSTR_FIRST_NOTE,
+    INSTR_ARGUMENT_NOTES = 136,
+    INSTR_USER_NOTES = 144,
+    INSTR_WATCH_NOTES = 160,
+    INSTR_METRIC_NOTES = 184,
+    INSTR_SAMPLE_NOTES = 192,
+    INSTR_END_OF_NOTES = 200,
+    INSTR_MAX_NOTE = 2048, /* bytes */
+};
+
+/* One bit for every eight types, so that a reader knows what a block holds without reading it. */
+#define INSTR_NOTE_GROUP(type) (1U << ((type)-INSTR_FIRST_NOTE) / 8)
 
 /*
  * A packed event is one byte of these flags and the low 6 bits of the time since the event
@@ -181,6 +204,17 @@ static inline uint8_t *instr_put_varint(uint8_t *out, uint64_t value)
         *out++ = (uint8_t)(value | 0x80);
     *out++ = (uint8_t)value;
     return out;
+}
+
+/* A signed number as one that is small when it is near zero, for a varint. */
+static inline uint64_t instr_zigzag(int64_t value)
+{
+    return (uint64_t)value << 1 ^ (uint64_t)(value >> 63);
+}
+
+static inline int64_t instr_unzigzag(uint64_t value)
+{
+    return (int64_t)(value >> 1 ^ -(value & 1));
 }
 
 static inline uint64_t instr_aligned(uint64_t size)

@@ -19,9 +19,18 @@ enum {
     INSTR_SLOT_EXIT = 1,
     /* The top four bits of a code are 0 for an exit or an id, and otherwise an instr_record. */
     INSTR_SLOT_VALUE_BITS = 28,
-    /* In place of a record: its type is in the low bits, and its value in the next slot. */
+    /* In place of a record: a whole note, at the time of the event before. */
+    INSTR_SLOT_SHORT_NOTE = 11,
+    INSTR_SHORT_NOTE_BYTES = 6,
+    /* A note whose bytes are in the slots just before. Those mean nothing without it, so a note
+     * that a signal or a kill has interrupted leaves no trace. */
+    INSTR_SLOT_NOTE = 12,
+    INSTR_SLOT_BYTES = 13,
+    INSTR_BYTES_PER_SLOT = 7,
+    INSTR_SLOT_NOTE_TYPE_SHIFT = 20,
+    /* A record whose type is in the low bits, and whose value is in the next slot. */
     INSTR_SLOT_TWO_WORDS = 14,
-    /* The most that one slot packs to: a gap record and another record. */
+    /* The most that a slot packs to, a gap record and another record, without a note's bytes. */
     INSTR_MAX_PACKED_SLOT = 2 * (4 + INSTR_MAX_VARINT),
 };
 
@@ -59,11 +68,35 @@ static inline uint32_t instr_slot_code(unsigned record, uint32_t value)
     return (uint32_t)record << INSTR_SLOT_VALUE_BITS | value;
 }
 
+static inline size_t instr_slots_for_bytes(size_t size)
+{
+    return (size + INSTR_BYTES_PER_SLOT - 1) / INSTR_BYTES_PER_SLOT;
+}
+
+/* `bytes` has the first of them in its lowest bits. */
+static inline uint64_t instr_bytes_slot(uint64_t bytes)
+{
+    return (bytes >> 24 << 32) | instr_slot_code(INSTR_SLOT_BYTES, bytes & 0xFFFFFF);
+}
+
+static inline uint32_t instr_note_code(unsigned type, size_t size)
+{
+    return instr_slot_code(INSTR_SLOT_NOTE, type << INSTR_SLOT_NOTE_TYPE_SHIFT | (uint32_t)size);
+}
+
+static inline uint64_t instr_short_note_slot(unsigned type, uint64_t bytes, size_t size)
+{
+    uint32_t value = type << INSTR_SLOT_NOTE_TYPE_SHIFT | (uint32_t)size << 16 | (uint16_t)bytes;
+    return (bytes >> 16 << 32) | instr_slot_code(INSTR_SLOT_SHORT_NOTE, value);
+}
+
+/* `out` needs room for eight bytes more than is packed. */
 struct instr_packer {
     uint8_t *out;
     uint32_t *stack; /* the open calls' ids, or NULL; needs room for one more with each slot */
     uint32_t depth;
     uint32_t events;
+    uint32_t note_groups;
     uint64_t epoch_ns;
     uint64_t time_ns; /* of the last event */
 };
@@ -134,14 +167,47 @@ static inline size_t instr_pack_slot(struct instr_packer *packer, uint64_t slot,
     return used;
 }
 
+/* Packs the note that ends in the slot at `index`. False if it makes no sense. */
+static inline bool instr_pack_note(struct instr_packer *packer, const uint64_t *slots, size_t index)
+{
+    uint64_t slot = slots[index];
+    unsigned type = (uint8_t)(slot >> INSTR_SLOT_NOTE_TYPE_SHIFT);
+    bool is_short = (uint32_t)slot >> INSTR_SLOT_VALUE_BITS == INSTR_SLOT_SHORT_NOTE;
+    size_t size = is_short ? slot >> 16 & 7 : (uint16_t)slot;
+    size_t count = is_short ? 0 : instr_slots_for_bytes(size);
+    if (type < INSTR_FIRST_NOTE || size > INSTR_MAX_NOTE || count > index)
+        return false;
+    for (size_t i = index - count; i < index; i++)
+        if ((uint32_t)slots[i] >> INSTR_SLOT_VALUE_BITS != INSTR_SLOT_BYTES)
+            return false;
+
+    instr_pack_record(packer, is_short ? 0 : instr_pack_time(packer, slot), type, size);
+    uint8_t *to = packer->out;
+    *(instr_u64 *)to = slot >> 32 << 16 | (uint16_t)slot;
+    for (size_t i = index - count; i < index; i++, to += INSTR_BYTES_PER_SLOT)
+        *(instr_u64 *)to = slots[i] >> 32 << 24 | (slots[i] & 0xFFFFFF);
+    packer->out += size;
+    packer->note_groups |= INSTR_NOTE_GROUP(type);
+    packer->events++;
+    return true;
+}
+
 /* Packs the event at `index` of a ring of `size` slots. Returns the slots used, as above. */
 static inline size_t instr_pack_at(struct instr_packer *packer, const uint64_t *slots, size_t index,
                                    size_t size)
 {
     uint64_t slot = __atomic_load_n(&slots[index], __ATOMIC_ACQUIRE);
-    if ((uint32_t)slot >> INSTR_SLOT_VALUE_BITS != INSTR_SLOT_TWO_WORDS)
+    switch ((uint32_t)slot >> INSTR_SLOT_VALUE_BITS) {
+    case INSTR_SLOT_BYTES:
+        return 1;
+    case INSTR_SLOT_SHORT_NOTE:
+    case INSTR_SLOT_NOTE:
+        return instr_pack_note(packer, slots, index);
+    case INSTR_SLOT_TWO_WORDS:
+        return index + 1 < size ? instr_pack_slot(packer, slot, slots[index + 1]) : 0;
+    default:
         return instr_pack_slot(packer, slot, 0);
-    return index + 1 < size ? instr_pack_slot(packer, slot, slots[index + 1]) : 0;
+    }
 }
 
 #endif

@@ -13,7 +13,13 @@
     X(INSTR_BUFFER_DIR, "buffer-dir", "FOLDER", \
       "Keep buffers here (default: in the node file, or in /dev/shm where that is unsafe)") \
     X(INSTR_CLOCK, "clock", "auto|system", \
-      "system: always call clock_gettime (default auto: read the cycle counter if it is sound)")
+      "system: always call clock_gettime (default auto: read the cycle counter if it is sound)") \
+    X(INSTR_EVENTS, "events", "LIST", \
+      "What to record, of calls,user,locks,io,memory,messages,tracer or all; +NAME adds, -NAME removes") \
+    X(INSTR_METRICS, "metrics", "LIST", \
+      "Measure these too in each call: cpu, faults, switches, or counters such as cycles") \
+    X(INSTR_SAMPLE, "sample", "HZ", \
+      "Sample each thread's native call chain this often in a second of its CPU time")
 /* clang-format on */
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "node.h"
 #include "pack.h"
+#include "probe.h"
 
 #include <string.h>
 
@@ -30,6 +31,7 @@ static void begin_block(struct buffer *buffer, uint64_t position)
     head->depth = packer->depth;
     head->frames = packer->depth < INSTR_MAX_FRAMES ? packer->depth : INSTR_MAX_FRAMES;
     packer->events = 0;
+    packer->note_groups = 0;
     packer->out = buffer->body;
     for (uint32_t i = head->depth - head->frames; i < head->depth; i++)
         packer->out = instr_put_varint(packer->out, packer->stack[i]);
@@ -42,6 +44,7 @@ static bool write_block(struct buffer *buffer, size_t slot)
     head->end_position = buffer->ring->position + slot;
     head->end_ns = buffer->packer.time_ns;
     head->events = buffer->packer.events;
+    head->note_groups = (uint16_t)buffer->packer.note_groups;
     memcpy(head->thread_name, buffer->ring->thread_name, sizeof head->thread_name);
     buffer->block = (struct instr_block){
         .kind = INSTR_BLOCK_EVENTS,
@@ -61,7 +64,8 @@ static bool write_block(struct buffer *buffer, size_t slot)
 static size_t block_room(const struct buffer *buffer)
 {
     size_t bytes = (size_t)(buffer->body + sizeof buffer->body - buffer->packer.out);
-    return bytes > INSTR_ALIGNMENT ? (bytes - INSTR_ALIGNMENT) / INSTR_MAX_PACKED_SLOT : 0;
+    size_t spare = INSTR_MAX_NOTE + 2 * INSTR_ALIGNMENT;
+    return bytes > spare ? (bytes - spare) / INSTR_MAX_PACKED_SLOT : 0;
 }
 
 void buffer_catch_up(struct buffer *buffer)
@@ -216,10 +220,10 @@ void buffer_begin_work(struct buffer *buffer, uint64_t ticks)
     buffer->work_began_ticks = ticks;
 }
 
-/* Makes room for an event, and records the work that has led up to it. */
-static bool prepare(struct buffer *buffer)
+/* Makes room for an event with so many slots of bytes, and records the work that led up to it. */
+static bool prepare(struct buffer *buffer, size_t byte_slots)
 {
-    if (buffer->size - buffer->packed < SLOTS_FOR_AN_EVENT ||
+    if (buffer->size - buffer->packed < SLOTS_FOR_AN_EVENT + byte_slots ||
         block_room(buffer) < SMALLEST_BATCH + SLOTS_FOR_AN_EVENT) {
         if (!buffer->work)
             buffer_begin_work(buffer, clock_ticks());
@@ -242,15 +246,26 @@ static bool prepare(struct buffer *buffer)
 void buffer_end_work(struct buffer *buffer)
 {
     if (buffer->work)
-        prepare(buffer);
+        prepare(buffer, 0);
 }
 
 void buffer_record(struct buffer *buffer, uint32_t code)
 {
-    if (!prepare(buffer))
+    if (!prepare(buffer, 0))
         return;
     uint64_t elapsed = elapsed_ticks(buffer);
     store(buffer, (uint32_t)epoch_duration_ns(&buffer->epoch, elapsed), code, 0);
+}
+
+void buffer_note(struct buffer *buffer, unsigned type, const void *bytes, size_t size)
+{
+    size_t count = instr_slots_for_bytes(size);
+    if (!prepare(buffer, count))
+        return;
+    uint32_t time_ns = (uint32_t)epoch_duration_ns(&buffer->epoch, elapsed_ticks(buffer));
+    for (size_t i = 0; i < count; i++)
+        buffer->ring->slots[buffer->packed++] = note_bytes_slot(bytes, size, i);
+    store(buffer, time_ns, instr_note_code(type, size), 0);
 }
 
 void buffer_arm(const struct buffer *buffer, struct cursor *cursor)
@@ -261,5 +276,6 @@ void buffer_arm(const struct buffer *buffer, struct cursor *cursor)
     cursor->mask = buffer->size - 1;
     cursor->epoch_ticks = buffer->epoch.ticks;
     cursor->scale = buffer->epoch.scale;
-    *(clock_is_system ? &cursor->system_span : &cursor->counter_span) = buffer->epoch.span;
+    *(clock_is_system || probe_observer ? &cursor->system_span : &cursor->counter_span) =
+        buffer->epoch.span;
 }

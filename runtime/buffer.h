@@ -49,6 +49,7 @@ void buffer_end_work(struct buffer *buffer);
 void buffer_catch_up(struct buffer *buffer);
 /* The slow way to store an event. Only for the owner, once it has caught up. */
 void buffer_record(struct buffer *buffer, uint32_t code);
+void buffer_note(struct buffer *buffer, unsigned type, const void *bytes, size_t size);
 /* Writes what has been stored so far. The owner may be running its fast path meanwhile. */
 void buffer_flush(struct buffer *buffer);
 

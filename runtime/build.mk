@@ -1,11 +1,12 @@
-RUNTIME_SOURCES := $(filter-out runtime/none.c,$(wildcard runtime/*.c))
-SOURCES += $(RUNTIME_SOURCES) runtime/none.c
+NONE_SOURCES := $(wildcard runtime/none.c runtime/*/none.c)
+RUNTIME_SOURCES := $(filter-out $(NONE_SOURCES),$(wildcard runtime/*.c runtime/*/*.c))
+SOURCES += $(RUNTIME_SOURCES) $(NONE_SOURCES)
 PRODUCTS += $(addprefix $(BUILD)/lib/,libinstr.so libinstr.a libinstr-none.a)
 
 # Probes run before thread-local storage works (no stack protector), must not become calls of the
 # string functions that bytes.c defines (no builtins), and are what users pay for (always -O2).
 # Without line information, a debugger steps over them.
-RUNTIME_CFLAGS := -O2 -g0 -fPIC -fvisibility=hidden -fno-builtin -fno-stack-protector -fno-lto \
+RUNTIME_CFLAGS := -Iruntime -O2 -g0 -fPIC -fvisibility=hidden -fno-builtin -fno-stack-protector -fno-lto \
 	-foptimize-sibling-calls -U_FORTIFY_SOURCE -fasynchronous-unwind-tables -Wno-prio-ctor-dtor -Wno-deprecated-declarations \
 	 -Wno-unknown-warning-option
 $(call part_cflags,runtime/,$(RUNTIME_CFLAGS))
@@ -30,10 +31,10 @@ $(BUILD)/obj/static/instr.o: $(patsubst %.c,$(BUILD)/obj/static/%.o,$(RUNTIME_SO
 	objcopy --wildcard -G '__instr_*' -G '__wrap_*' -W '__wrap_*' $@
 
 $(BUILD)/lib/libinstr.a: $(BUILD)/obj/static/instr.o
-$(BUILD)/lib/libinstr-none.a: $(BUILD)/obj/runtime/none.o
+$(BUILD)/lib/libinstr-none.a: $(call objects,$(NONE_SOURCES))
 $(BUILD)/lib/%.a:
 	@mkdir -p $(@D)
 	rm -f $@ && $(AR) rcsD $@ $^
 
 runtime_OBJECTS := $(call objects,$(addprefix runtime/,clock.c interpose.c lock.c memory.c \
-	message.c settings.c sys.c text.c))
+	message.c quantity.c sys.c text.c))

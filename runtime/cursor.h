@@ -9,6 +9,7 @@
 #ifndef RUNTIME_CURSOR_H
 #define RUNTIME_CURSOR_H
 
+#include "clock.h"
 #include "instr_ring.h"
 #include "sys.h"
 
@@ -33,6 +34,26 @@ static inline void cursor_disable(struct cursor *cursor)
     cursor->counter_span = 0;
     cursor->system_span = 0;
 }
+
+static inline bool cursor_is_armed(const struct cursor *cursor)
+{
+    return cursor->counter_span || cursor->system_span;
+}
+
+/* The ticks since the epoch, by either clock. False if they are beyond its span. */
+static inline bool cursor_read_clock(const struct cursor *cursor, uint64_t *elapsed)
+{
+    uint64_t span = cursor->counter_span | cursor->system_span;
+    return span && (*elapsed = clock_ticks() - cursor->epoch_ticks) < span;
+}
+
+/* Those ticks as the high half of a slot. */
+static inline uint64_t cursor_time(const struct cursor *cursor, uint64_t elapsed)
+{
+    return elapsed * cursor->scale & ~(uint64_t)UINT32_MAX;
+}
+
+#define ONE_STAMP (UINT64_C(1) << 32)
 
 static inline uint32_t state_depth(uint64_t state)
 {
@@ -61,18 +82,34 @@ static inline bool exchange_slot(uint64_t *slot, uint64_t expected, uint64_t wor
 #endif
 }
 
+/* The first eight of `size` bytes, or fewer, as a number. Nothing past them is read. */
+static inline uint64_t leading_bytes(const uint8_t *bytes, size_t size)
+{
+    if (size >= sizeof(uint64_t))
+        return *(const instr_u64 *)bytes;
+    uint64_t number = 0;
+    while (size--)
+        number = number << 8 | bytes[size];
+    return number;
+}
+
+static inline uint64_t note_bytes_slot(const uint8_t *bytes, size_t size, size_t index)
+{
+    size_t offset = index * INSTR_BYTES_PER_SLOT;
+    return instr_bytes_slot(leading_bytes(bytes + offset, size - offset));
+}
+
 /*
  * Read `state`, `slot`, the span and `elapsed` (ticks since the epoch, within the span) in that
  * order. Then whatever a handler does in between, even a fork, either fails the test of the span
  * or leaves a slot that no longer holds the stamp.
  */
 static inline bool cursor_commit(struct cursor *cursor, uint64_t state, uint64_t *slot,
-                                 uint64_t elapsed, uint32_t code, int64_t depth_change)
+                                 uint64_t word, int64_t depth_change)
 {
-    uint64_t word = (elapsed * cursor->scale & ~(uint64_t)UINT32_MAX) | code;
     if (unlikely(!exchange_slot(slot, state | INSTR_SLOT_EMPTY, word)))
         return false;
-    cursor->state = state + (UINT64_C(1) << 32) + (uint64_t)depth_change;
+    cursor->state = state + ONE_STAMP + (uint64_t)depth_change;
     return true;
 }
 

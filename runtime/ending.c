@@ -3,6 +3,7 @@
 #include "interpose.h"
 #include "message.h"
 #include "node.h"
+#include "recorders.h"
 #include "run.h"
 #include "section.h"
 
@@ -70,6 +71,7 @@ static void record(enum instr_end how, unsigned code, bool last_write)
     uint64_t mask = signals_block();
     yield_to_dying_thread(last_write && how == INSTR_END_SIGNAL);
     if (!node_give_up_if_truncated()) {
+        RECORDERS(process_ends, how);
         const struct thread *thread = this_cursor->thread;
         node_set_end(how, code, thread ? thread->buffer.head.thread : 0, last_write);
         if (how != INSTR_END_UNKNOWN)

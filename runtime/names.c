@@ -52,13 +52,23 @@ static bool copy_name(const char *where, const char *signature, uint32_t *index)
     return true;
 }
 
+enum instr_name_kind names_kind(const char *where)
+{
+    while (*where >= '0' && *where <= '9')
+        where++;
+    for (unsigned kind = INSTR_NAME_LEAF; INSTR_NAME_LETTERS[kind]; kind++)
+        if (*where == INSTR_NAME_LETTERS[kind])
+            return kind;
+    return INSTR_NAME_FUNCTION;
+}
+
 static bool write_name(const struct name *name, uint32_t id)
 {
     static struct {
         struct instr_block block;
         uint8_t body[2 * (INSTR_MAX_VARINT + LONGEST_TEXT + 1) + INSTR_ALIGNMENT];
     } out;
-    uint8_t *texts = instr_put_varint(instr_put_varint(out.body, id), INSTR_NAME_FUNCTION);
+    uint8_t *texts = instr_put_varint(instr_put_varint(out.body, id), names_kind(name->texts));
     memcpy(texts, name->texts, name->size);
     out.block = (struct instr_block){.kind = INSTR_BLOCK_NAMES,
                                      .body_size = (uint32_t)(texts - out.body) + name->size};

@@ -24,6 +24,8 @@ static inline uint32_t names_key(uint32_t id, uint32_t first_key)
     return id ? id - INSTR_FIRST_ID + first_key : 0;
 }
 
+enum instr_name_kind names_kind(const char *where);
+
 /* These need signals to be blocked, and return 0 if the recording has stopped. */
 uint32_t names_id_of_site(unsigned *site, const char *where, const char *signature);
 uint32_t names_id_of_key(uint32_t key);

@@ -8,6 +8,8 @@
 
 #define SLOW_PATH __attribute__((noinline))
 
+void (*probe_observer)(void);
+
 static inline bool commit_by_counter(struct cursor *cursor, uint64_t state, uint32_t code,
                                      int64_t depth_change)
 {
@@ -18,7 +20,7 @@ static inline bool commit_by_counter(struct cursor *cursor, uint64_t state, uint
         return false;
     uint64_t elapsed = clock_counter() - cursor->epoch_ticks;
     return likely(elapsed < span) &&
-           cursor_commit(cursor, state, slot, elapsed, code, depth_change);
+           cursor_commit(cursor, state, slot, cursor_time(cursor, elapsed) | code, depth_change);
 }
 
 /* The same without a section, for either clock. */
@@ -27,9 +29,9 @@ static bool commit(struct cursor *cursor, uint64_t state, uint32_t code, int64_t
     if (!cursor->system_span)
         return commit_by_counter(cursor, state, code, depth_change);
     uint64_t *slot = cursor_slot(cursor, state);
-    uint64_t elapsed = clock_ns(CLOCK_MONOTONIC) - cursor->epoch_ticks;
+    uint64_t elapsed = clock_ticks() - cursor->epoch_ticks;
     return elapsed < cursor->system_span &&
-           cursor_commit(cursor, state, slot, elapsed, code, depth_change);
+           cursor_commit(cursor, state, slot, cursor_time(cursor, elapsed) | code, depth_change);
 }
 
 SLOW_PATH static unsigned enter_slowly(unsigned *site, const char *where, const char *signature)
@@ -68,7 +70,10 @@ static inline unsigned enter(unsigned *site, const char *where, const char *sign
         if (likely(id && commit_by_counter(cursor, state, id, 1)))
             return state_depth(state) + 1;
     }
-    return enter_slowly(site, where, signature);
+    unsigned guard = enter_slowly(site, where, signature);
+    if (guard && probe_observer)
+        probe_observer();
+    return guard;
 }
 
 EXPORTED unsigned __instr_enter(unsigned *site, const char *where)
@@ -93,7 +98,7 @@ bool probe_known_depth(uint32_t *depth)
     uint64_t state = cursor->state;
     volatile uint64_t *slot = cursor_slot(cursor, state);
     *depth = state_depth(state);
-    return (cursor->counter_span || cursor->system_span) && *slot == (state | INSTR_SLOT_EMPTY);
+    return cursor_is_armed(cursor) && *slot == (state | INSTR_SLOT_EMPTY);
 }
 
 void probe_unwind(uint32_t depth)
@@ -118,6 +123,8 @@ SLOW_PATH static void exit_slowly(unsigned guard)
     struct cursor *cursor = this_cursor;
     if (state_depth(cursor->state) > guard)
         probe_unwind(guard);
+    if (probe_observer)
+        probe_observer();
     uint64_t state = cursor->state;
     if (state_depth(state) == guard && commit(cursor, state, INSTR_SLOT_EXIT, -1))
         return;

@@ -9,6 +9,12 @@
 
 struct section;
 
+/*
+ * If set, which must happen as the runtime starts, it runs just after each entry and just before
+ * each exit that is timed, outside any section. Probes then take a slower path.
+ */
+extern void (*probe_observer)(void);
+
 /* The calling thread's depth, if that can be told without a section. */
 bool probe_known_depth(uint32_t *depth);
 

@@ -8,6 +8,7 @@
 #include "node.h"
 #include "node_create.h"
 #include "probe.h"
+#include "recorders.h"
 #include "run.h"
 #include "section.h"
 #include "settings.h"
@@ -39,7 +40,7 @@ bool process_is_never_traced(void)
 
 bool process_has_unnoticed_fork(void)
 {
-    return !fork_mark->is_set;
+    return fork_mark && !fork_mark->is_set;
 }
 
 void process_notice_fork(void)
@@ -55,6 +56,7 @@ void process_notice_fork(void)
         flusher_after_fork();
         ending_after_fork();
         signals_start();
+        RECORDERS(after_fork);
         fork_mark->is_set = true;
     }
     lock_release(&fork_mark->lock);
@@ -85,6 +87,7 @@ INTERPOSE("2.34", pid_t, _Fork, (void))
 static void in_exiting_thread(void *unused)
 {
     (void)unused;
+    RECORDERS(thread_ends);
     struct section section;
     if (!section_open(&section))
         return;
@@ -123,5 +126,7 @@ __attribute__((constructor(1))) static void on_load(int argc, char **argv)
     int saved_errno = errno;
     real_functions();
     mode = start(argv) ? TRACED : NEVER_TRACED;
+    if (process_is_traced())
+        RECORDERS(start);
     errno = saved_errno;
 }

@@ -6,6 +6,7 @@
 #include "names.h"
 #include "node.h"
 #include "process.h"
+#include "recorders.h"
 
 #include <sys/prctl.h>
 
@@ -47,6 +48,8 @@ static struct thread *attach(uint64_t began_ticks)
     for (uint32_t i = 0; thread && parent && i < parent->packer.depth; i++)
         section_resume(&thread->buffer, names_key(parent->stack.ids[i], inherited.first_key));
     inherited.buffer = NULL;
+    if (thread)
+        RECORDERS(thread_begins, &thread->buffer);
     return thread;
 }
 

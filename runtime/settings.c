@@ -2,6 +2,8 @@
 
 #include "instr_settings.h"
 #include "message.h"
+#include "quantity.h"
+#include "recorders.h"
 #include "sys.h"
 #include "text.h"
 
@@ -13,7 +15,7 @@ enum {
     SHORTEST_FLUSH_INTERVAL_NS = 1000000
 };
 
-struct settings settings;
+struct settings settings = {.classes = CLASS_CALLS | CLASS_USER | CLASS_MESSAGES | CLASS_TRACER};
 
 char **environment_find(char *const *environment, const char *name)
 {
@@ -36,45 +38,6 @@ size_t count_strings(char *const *list)
     while (list && list[count])
         count++;
     return count;
-}
-
-static const char *skip_blanks(const char *string)
-{
-    while (*string == ' ' || *string == '\t' || *string == '\r')
-        string++;
-    return string;
-}
-
-static bool is_word(const char *string, const char *word)
-{
-    string = skip_blanks(string);
-    return text_starts_with(string, word) && !*skip_blanks(string + strlen(word));
-}
-
-bool parse_duration(const char *string, uint64_t *ns)
-{
-    static const struct {
-        const char *name;
-        uint64_t ns;
-    } units[] = {{"ns", 1},        {"us", 1000},       {"ms", 1000000},      {"s", 1000000000},
-                 {"", 1000000000}, {"m", 60000000000}, {"min", 60000000000}, {"h", 3600000000000}};
-
-    uint64_t whole = 0, fraction = 0, fraction_scale = 1;
-    string = skip_blanks(string);
-    if (*string != '.' && !text_read_number(&string, &whole))
-        return false;
-    if (*string == '.') {
-        const char *digits = ++string;
-        if (!text_read_number(&string, &fraction) || string - digits > 6)
-            return false;
-        for (; digits < string; digits++)
-            fraction_scale *= 10;
-    }
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (is_word(string, units[i].name))
-            return !__builtin_mul_overflow(whole, units[i].ns, ns) &&
-                   !__builtin_add_overflow(*ns, fraction * units[i].ns / fraction_scale, ns);
-    return false;
 }
 
 /* Each reader returns NULL, or what it expected instead. */
@@ -109,6 +72,31 @@ static const char *read_INSTR_CLOCK(const char *value)
 {
     settings.system_clock = is_word(value, "system");
     return settings.system_clock || is_word(value, "auto") ? NULL : "auto or system";
+}
+
+static unsigned class_named(const char *name)
+{
+    static const char *const names[] = {"calls",  "user",     "locks", "io",
+                                        "memory", "messages", "tracer"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return 1U << i;
+    return strcmp(name, "all") == 0 ? (1U << COUNT_OF(names)) - 1 : 0;
+}
+
+static const char *read_INSTR_EVENTS(const char *value)
+{
+    char item[16];
+    value = skip_blanks(value);
+    unsigned classes = *value == '+' || *value == '-' ? settings.classes : 0;
+    while (list_next(&value, item, sizeof item)) {
+        unsigned named = class_named(item + (*item == '+' || *item == '-'));
+        if (!named)
+            return "a list of calls, user, locks, io, memory, messages, tracer or all";
+        classes = *item == '-' ? classes & ~named : classes | named;
+    }
+    settings.classes = classes;
+    return NULL;
 }
 
 static void read_setting(const char *name, const char *(*read_value)(const char *value))

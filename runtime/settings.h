@@ -7,7 +7,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum event_class {
+    CLASS_CALLS = 1 << 0, /* functions and loops */
+    CLASS_USER = 1 << 1,  /* all that <instr.h> records */
+    CLASS_LOCKS = 1 << 2,
+    CLASS_IO = 1 << 3,
+    CLASS_MEMORY = 1 << 4,
+    CLASS_MESSAGES = 1 << 5,
+    CLASS_TRACER = 1 << 6,
+};
+
 struct settings {
+    unsigned classes;
     const char *dir; /* or NULL; valid only while the runtime starts */
     char buffer_dir[PATH_MAX];
     uint64_t flush_interval_ns;
@@ -24,8 +35,5 @@ char **environment_find(char *const *environment, const char *name);
 const char *environment_value(char *const *environment, const char *name);
 /* Of a list that ends in NULL, or is NULL. */
 size_t count_strings(char *const *list);
-
-/* Reads a time such as "2", "1.5s" or "500ms". */
-bool parse_duration(const char *string, uint64_t *ns);
 
 #endif

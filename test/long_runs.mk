@@ -23,8 +23,8 @@ stress: all
 	$(call run_python_tests,test/stress) -v
 
 bench: all
-	$(PYTHON) -B test/bench/tracing.py $(BUILD)
-	$(PYTHON) -B test/bench/compile_time.py $(BUILD)
+	set -e; for script in $(filter-out %/measure.py,$(wildcard test/bench/*.py)); do \
+		$(PYTHON) -B $$script $(BUILD); done
 
 FUZZ_SECONDS ?= 600
 FUZZERS := reader selection

@@ -50,6 +50,8 @@ static bool parse_options(const struct command *command, GStrv *arguments, GErro
     g_option_context_set_strict_posix(context, command->run != NULL);
     for (const GOptionEntry *const *options = command->options; *options; options++)
         g_option_context_add_main_entries(context, *options, NULL);
+    if (command->add_options)
+        command->add_options(context);
     return g_option_context_parse_strv(context, arguments, error);
 }
 

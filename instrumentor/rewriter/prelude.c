@@ -1,6 +1,7 @@
 #include "rewriter/prelude.h"
 
 #include "rewriter/edits.h"
+#include "rewriter/gate.h"
 
 static const struct {
     const char *result, *name, *parameters;
@@ -85,6 +86,7 @@ void prelude_plan_declarations(const Text *text, ProbeStyle style, guint sites, 
     declare_runtime(text->dialect, out);
     g_string_append_printf(out, "static unsigned __instr_sites[%u];", MAX(sites, 1));
     define_cleanups(text->dialect, style, out);
+    gate_declare(text->dialect, style, out);
     /* Hidden, because a GNU unique symbol would keep dlclose from unloading a library. */
     if (text->dialect->is_cxx)
         g_string_append(out, "template <class> struct __attribute__((__visibility__(\"hidden\"))) "

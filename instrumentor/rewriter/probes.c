@@ -1,7 +1,7 @@
 #include "rewriter/probes.h"
 
-#include "instr_probe.h"
 #include "rewriter/edits.h"
+#include "rewriter/gate.h"
 #include "rewriter/pragma_macros.h"
 #include "rewriter/prelude.h"
 
@@ -92,8 +92,8 @@ static void append_guard(Plan *plan, const Function *function, GString *out)
         g_string_append(out, "!__builtin_constant_p(__instr_folded++) && ");
     if (may_be_constant)
         g_string_append(out, "!__builtin_is_constant_evaluated() && ");
-    g_string_append_printf(out, "%s != %d ? %s", site, __instr_site_off,
-                           call_prefix(plan, function));
+    gate_append_test(dialect, function->traits, site, out);
+    g_string_append_printf(out, " ? %s", call_prefix(plan, function));
     if (is_instance)
         g_string_append_printf(out, "enter_instance(&%s, %s, __PRETTY_FUNCTION__) : 0;", site,
                                where);

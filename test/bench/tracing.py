@@ -1,72 +1,8 @@
-#!/usr/bin/env python3
-"""Instr beside uftrace and the clock's floor.
-
-usage: tracing.py BUILD [calls|start|offline|duktape|memory]...
-
-The contenders of each comparison take turns, and each one's best round counts, so that the
-machine's noise falls on all alike. Traces go to a folder under BUILD, on a real file system.
-"""
-import csv
-import io
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable
+"""Instr beside uftrace and the clock's floor."""
 from pathlib import Path
 
-PROGRAMS = Path(__file__).resolve().parent / "programs"
-DUKTAPE = Path("/usr/share/duktape")
-UFTRACE_RECORD = ["uftrace", "record", "--no-libcall", "--no-event", "-d"]
-
-
-def run(*argv: object, **options: object) -> subprocess.CompletedProcess:
-    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, **options}
-    done = subprocess.run([str(a) for a in argv], **options)
-    if done.returncode:
-        sys.exit(f"{argv} exited {done.returncode}: {done.stderr.decode(errors='replace')}")
-    return done
-
-
-def remove(*paths: str) -> None:
-    for path in map(Path, paths):
-        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
-
-
-def seconds(*argv: object, fresh: str | None = None, stdout_to: str = os.devnull) -> float:
-    """Wall time of a command, once its earlier output `fresh` is gone."""
-    if fresh:
-        remove(fresh)
-    with open(stdout_to, "wb") as output:
-        start = time.perf_counter()
-        run(*argv, stdout=output)
-        return time.perf_counter() - start
-
-
-def best(rounds: int, **contenders: Callable[[], float]) -> dict[str, float]:
-    times = [{name: contender() for name, contender in contenders.items()} for _ in range(rounds)]
-    return {name: min(each[name] for each in times) for name in contenders}
-
-
-def size(path: str) -> int:
-    return sum(f.stat().st_size for f in [Path(path), *Path(path).rglob("*")] if f.is_file())
-
-
-def show(what: str, value: float, unit: str, at_most: float | None = None,
-         at_least: float | None = None) -> None:
-    verdict = ""
-    if at_most is not None:
-        verdict = f"target <= {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
-    if at_least is not None:
-        verdict = f"target >= {at_least:g}: {'met' if value >= at_least else 'MISSED'}"
-    print(f"  {what:<52}{value:9.2f} {unit:<11}{verdict}".rstrip(), flush=True)
-
-
-def calls_in(trace: str) -> int:
-    table = run("instr", "report", "--format", "csv", trace, stdout=subprocess.PIPE).stdout.decode()
-    return sum(int(row["calls"]) for row in csv.DictReader(io.StringIO(table)))
+from measure import (DUKTAPE, PROGRAMS, UFTRACE_RECORD, best, calls_in, main, remove, run, seconds,
+                     show, size)
 
 
 def build_calls() -> None:
@@ -173,21 +109,6 @@ def bench_memory() -> None:
         show(command, int(kilobytes) / 1000, "MB", at_most=100)
 
 
-def main() -> None:
-    benches = {"calls": bench_calls, "start": bench_start, "offline": bench_offline,
-               "duktape": bench_duktape, "memory": bench_memory}
-    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(benches):
-        sys.exit(__doc__)
-    build = Path(sys.argv[1]).resolve()
-    for name in [name for name in os.environ if name.startswith("INSTR_")]:
-        del os.environ[name]
-    os.environ["PATH"] = f"{build / 'bin'}:{os.environ['PATH']}"
-    for name in sys.argv[2:] or benches:
-        with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as folder:
-            os.chdir(folder)
-            benches[name]()
-            os.chdir(build)
-
-
 if __name__ == "__main__":
-    main()
+    main(calls=bench_calls, start=bench_start, offline=bench_offline, duktape=bench_duktape,
+         memory=bench_memory)

@@ -60,9 +60,9 @@ static void consume(void *context, const struct event *events, size_t count)
     uint32_t current = worker->current;
     uint64_t last_ns = worker->last_ns;
     for (const struct event *event = events, *end = events + count; event < end; event++) {
-        if (G_UNLIKELY(event_is_tracer_work(event))) {
+        if (G_UNLIKELY(!event_is_call(event))) {
             tracer_work_add(&worker->work, tracer_work_of(event));
-            last_ns += event->duration_ns;
+            last_ns += tracer_work_of(event).all_ns;
             continue;
         }
         struct path *path = &paths_of(worker)[current];

@@ -23,6 +23,7 @@ struct chronicle {
     struct source *sources;
     struct source **heap; /* earliest first */
     size_t heap_size;
+    bool first_is_taken; /* it moves on only at the next call, since a note points into it */
 };
 
 static bool precedes(const struct source *a, const struct source *b)
@@ -120,7 +121,12 @@ static void advance(Chronicle *chronicle)
 
 bool chronicle_next(Chronicle *chronicle, struct entry *entry)
 {
-    while (chronicle->heap_size) {
+    for (;;) {
+        if (chronicle->first_is_taken)
+            advance(chronicle);
+        chronicle->first_is_taken = chronicle->heap_size > 0;
+        if (!chronicle->heap_size)
+            return false;
         const struct source *source = chronicle->heap[0];
         bool has_event = source->stream || !source->thread;
         entry->node = source->node;
@@ -132,12 +138,10 @@ bool chronicle_next(Chronicle *chronicle, struct entry *entry)
             entry->thread = ends ? source->node->status.end_thread : 0;
             entry->event = (struct event){.time_ns = source->next_ns, .kind = source->node_event};
         }
-        advance(chronicle);
         if (has_event && entry->event.time_ns >= chronicle->since_ns &&
             event_was_recorded(&entry->event))
             return true;
     }
-    return false;
 }
 
 struct span {

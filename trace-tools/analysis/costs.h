@@ -41,7 +41,8 @@ static inline void tracer_work_add(struct tracer_work *sum, struct tracer_work w
 static inline struct tracer_work tracer_work_of(const struct event *event)
 {
     bool is_flush = event->kind == EVENT_FLUSH;
-    return (struct tracer_work){is_flush, is_flush ? event->duration_ns : 0, event->duration_ns};
+    uint64_t duration_ns = event_is_tracer_work(event) ? event->duration_ns : 0;
+    return (struct tracer_work){is_flush, is_flush ? duration_ns : 0, duration_ns};
 }
 
 #endif

@@ -47,21 +47,20 @@ static void consume(void *context, const struct event *events, size_t count)
     struct frame *top = worker->frames + worker->depth;
     uint64_t paused_ns = worker->work.all_ns;
     for (const struct event *event = events, *end = events + count; event < end; event++) {
-        struct row *row = &rows[event->function];
         uint64_t now_ns = event->time_ns - paused_ns;
         if (event->kind == EVENT_ENTER) {
-            row->cost.calls++;
-            open_frame(++top, row, now_ns);
+            rows[event->function].cost.calls++;
+            open_frame(++top, &rows[event->function], now_ns);
         } else if (G_LIKELY(event->kind == EVENT_EXIT)) {
-            close_frame(top--, row, now_ns);
-        } else if (event_is_tracer_work(event)) {
+            close_frame(top--, &rows[event->function], now_ns);
+        } else if (!event_is_call(event)) {
             tracer_work_add(&worker->work, tracer_work_of(event));
             paused_ns = worker->work.all_ns;
         } else if (event_opens(event)) {
-            open_frame(++top, row, now_ns);
+            open_frame(++top, &rows[event->function], now_ns);
         } else {
-            row->cost.unfinished += event->kind == EVENT_UNFINISHED;
-            close_frame(top--, row, now_ns);
+            rows[event->function].cost.unfinished += event->kind == EVENT_UNFINISHED;
+            close_frame(top--, &rows[event->function], now_ns);
         }
     }
     worker->depth = (size_t)(top - worker->frames);

@@ -10,7 +10,8 @@ struct command {
     const char *operands;
     const char *summary;
     const char *example;
-    const GOptionEntry *options[4]; /* each ends in an empty entry */
+    const GOptionEntry *options[6];               /* each ends in an empty entry */
+    void (*add_options)(GOptionContext *context); /* may be NULL */
 
     /* Most commands read one trace and write to the standard output, or to -o if they take it. */
     bool (*write)(Trace *trace, Output *output, GError **error);

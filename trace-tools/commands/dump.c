@@ -1,6 +1,9 @@
 #include "analysis/chronicle.h"
 #include "analysis/fate.h"
 #include "command.h"
+#include "notes/fact.h"
+
+#include <math.h>
 
 static uint64_t chosen_last = UINT64_MAX;
 
@@ -35,13 +38,14 @@ enum column_number {
 static const char *const words[] = {
     [EVENT_ENTER] = "enter",     [EVENT_EXIT] = "exit",     [EVENT_UNWIND] = "unwind",
     [EVENT_SUSPEND] = "suspend", [EVENT_RESUME] = "resume", [EVENT_FLUSH] = "flush",
-    [EVENT_SETUP] = "setup"};
+    [EVENT_SETUP] = "setup",     [EVENT_STAND_IN] = "enter"};
 
 struct dump {
-    const Trace *trace;
+    Trace *trace;
     struct table table;
     struct cell words[G_N_ELEMENTS(words)];
     struct cell no_param;
+    struct cell row[COLUMNS];
     struct cell *names; /* for each function, once it has been seen */
 };
 
@@ -64,14 +68,31 @@ static void describe_node_event(const struct entry *entry, struct cell *cells)
     }
 }
 
+static void write_fact(void *context, const struct fact *fact)
+{
+    struct dump *dump = context;
+    char number[FACT_NUMBER_SIZE];
+    dump->row[EVENT] = TEXT(fact->word);
+    dump->row[NAME] = TEXT(fact->name);
+    dump->row[PARAM] = fact->text ? TEXT(fact->text) : dump->no_param;
+    if (!fact->text && fact->number.type) {
+        bool is_finite = fact->number.type != NUMBER_REAL || isfinite(fact->number.as_real);
+        dump->row[PARAM] =
+            (struct cell){.text = fact_number_text(number, fact->number), .is_numeral = is_finite};
+    }
+    table_row(&dump->table, dump->row);
+}
+
 static void write_entry(struct dump *dump, const struct entry *entry)
 {
     const struct event *event = &entry->event;
     char duration[FORMATTED_SIZE];
-    struct cell cells[COLUMNS];
+    struct cell *cells = dump->row;
     cells[TIME] = NUMBER(event->time_ns);
     cells[NODE] = NUMBER(entry->node->head.number);
     cells[THREAD] = NUMBER(entry->thread);
+    if (event->kind == EVENT_NOTE)
+        return note_explain(dump->trace, entry->node, event, write_fact, dump);
     if (event->kind >= EVENT_NODE_START) {
         describe_node_event(entry, cells);
     } else if (event_is_tracer_work(event)) {

@@ -1,16 +1,51 @@
-#include "analysis/profile.h"
+#include "annexes/annexes.h"
 #include "ranking.h"
 
 #include <inttypes.h>
+
+enum {
+    WIDEST_NAME_COLUMN = 40,
+    ROWS_OF_AN_ANNEX = 20, /* beside the functions; --table gives them all */
+};
+
+static const char *chosen_table;
+
+static gboolean read_table(const char *option, const char *value, void *unused, GError **error)
+{
+    (void)unused;
+    int choice = 0;
+    bool known = parse_choice(option, value, annexes_table_names(), &choice, error);
+    chosen_table = annexes_table_names()[choice];
+    return known;
+}
+
+static const GOptionEntry report_options[] = {
+    {"table", 0, 0, G_OPTION_ARG_CALLBACK, read_table,
+     "Show this table alone, such as counters, locks, io or samples", "NAME"},
+    {0},
+};
+
+struct listing {
+    const Profile *profile;
+    const struct ranked *rows;
+    size_t count;
+    const struct extra_column *extras;
+    size_t extra_count;
+};
 
 static int compare_rows(const void *a, const void *b)
 {
     return compare_ranked(*(const struct ranked *)a, *(const struct ranked *)b, SORT_SELF);
 }
 
-static void write_for_programs(Output *output, const struct ranked *rows, size_t count)
+static struct cell extra_cell(const struct listing *listing, size_t extra, const struct ranked *row)
 {
-    static const struct column columns[] = {
+    return NUMBER(listing->extras[extra].of_function[row->cost - listing->profile->costs]);
+}
+
+static void write_for_programs(Output *output, const struct listing *listing)
+{
+    static const struct column own[] = {
         {"function", NULL, 0},
         {"file", NULL, 0},
         {"line", format_decimal, 0},
@@ -19,52 +54,79 @@ static void write_for_programs(Output *output, const struct ranked *rows, size_t
         {"self_ns", format_decimal, 0},
         {"unfinished", format_decimal, 0},
     };
-    struct table table = table_begin(output, chosen_format, columns, G_N_ELEMENTS(columns));
-    for (const struct ranked *row = rows; row < rows + count; row++) {
-        const struct cell cells[] = {
+    size_t column_count = G_N_ELEMENTS(own) + listing->extra_count;
+    struct column columns[column_count];
+    memcpy(columns, own, sizeof own);
+    for (size_t i = 0; i < listing->extra_count; i++)
+        columns[G_N_ELEMENTS(own) + i] =
+            (struct column){listing->extras[i].title, format_decimal, 0};
+
+    struct table table = table_begin(output, chosen_format, columns, column_count);
+    for (const struct ranked *row = listing->rows; row < listing->rows + listing->count; row++) {
+        const struct cell own_cells[G_N_ELEMENTS(own)] = {
             TEXT(row->function->name),     TEXT(row->function->file),   NUMBER(row->function->line),
             NUMBER(row->cost->calls),      NUMBER(row->cost->total_ns), NUMBER(row->cost->self_ns),
             NUMBER(row->cost->unfinished),
         };
+        struct cell cells[column_count];
+        memcpy(cells, own_cells, sizeof own_cells);
+        for (size_t i = 0; i < listing->extra_count; i++)
+            cells[G_N_ELEMENTS(own) + i] = extra_cell(listing, i, row);
         table_row(&table, cells);
     }
     table_end(&table);
 }
 
-static void write_for_people(Output *output, const struct ranked *rows, size_t count,
-                             const struct totals *totals)
+static char *marked_name(const struct ranked *row)
 {
-    enum {
-        WIDEST_NAME_COLUMN = 40
-    };
+    return g_strconcat(row->function->name, row->cost->unfinished ? UNFINISHED_MARK : "", NULL);
+}
+
+static char *short_place(const struct function *function)
+{
+    const char *slash = strrchr(function->file, '/');
+    return *function->file
+               ? g_strdup_printf("%s:%" PRIu32, slash ? slash + 1 : function->file, function->line)
+               : g_strdup("");
+}
+
+static void write_for_people(Output *output, const struct listing *listing)
+{
+    const struct ranked *end = listing->rows + listing->count;
     size_t name_width = strlen("function");
-    for (const struct ranked *row = rows; row < rows + count; row++)
-        name_width = MAX(name_width, strlen(row->function->name) +
-                                         (row->cost->unfinished ? strlen(UNFINISHED_MARK) : 0));
-    struct column columns[] = {
-        [COST_COLUMNS] = {"function", NULL, (unsigned)MIN(name_width, WIDEST_NAME_COLUMN)},
-        {"place", NULL, 0}};
-    cost_columns(columns, totals);
+    for (const struct ranked *row = listing->rows; row < end; row++) {
+        g_autofree char *name = marked_name(row);
+        name_width = MAX(name_width, strlen(name));
+    }
+    struct column columns[COST_COLUMNS + listing->extra_count + 2];
+    size_t count = COST_COLUMNS;
+    cost_columns(columns, &listing->profile->totals);
+    for (size_t i = 0; i < listing->extra_count; i++)
+        if (listing->extras[i].for_people.title)
+            columns[count++] = listing->extras[i].for_people;
+    columns[count++] =
+        (struct column){"function", NULL, (unsigned)MIN(name_width, WIDEST_NAME_COLUMN)};
+    columns[count++] = (struct column){"place", NULL, 0};
 
-    struct table table = table_begin(output, TABLE_TEXT, columns, G_N_ELEMENTS(columns));
-    for (const struct ranked *row = rows; row < rows + count; row++) {
-        const struct function *function = row->function;
-        const char *slash = strrchr(function->file, '/');
-        g_autofree char *name =
-            g_strconcat(function->name, row->cost->unfinished ? UNFINISHED_MARK : "", NULL);
-        g_autofree char *place =
-            g_strdup_printf("%s:%" PRIu32, slash ? slash + 1 : function->file, function->line);
-        struct cell cells[] = {[COST_COLUMNS] = TEXT(name), TEXT(*function->file ? place : "")};
-        cost_cells(cells, row->cost, totals);
+    struct table table = table_begin(output, TABLE_TEXT, columns, count);
+    for (const struct ranked *row = listing->rows; row < end; row++) {
+        g_autofree char *name = marked_name(row);
+        g_autofree char *place = short_place(row->function);
+        struct cell cells[count], *cell = cells + COST_COLUMNS;
+        cost_cells(cells, row->cost, &listing->profile->totals);
+        for (size_t i = 0; i < listing->extra_count; i++)
+            if (listing->extras[i].for_people.title)
+                *cell++ = extra_cell(listing, i, row);
+        cell[0] = TEXT(name);
+        cell[1] = TEXT(place);
         table_row(&table, cells);
     }
     table_end(&table);
 }
 
-static bool write_report(Trace *trace, Output *output, GError **error)
+static void write_functions(Output *output, Trace *trace, const Profile *profile,
+                            const Annexes *annexes)
 {
-    (void)error;
-    g_autoptr(Profile) profile = profile_new(trace);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct ranked));
     for (guint i = 0; i < trace->functions->len; i++) {
         struct ranked row = {&profile->costs[i], trace_function(trace, i)};
@@ -72,14 +134,30 @@ static bool write_report(Trace *trace, Output *output, GError **error)
             g_array_append_val(rows, row);
     }
     g_array_sort(rows, compare_rows);
-
-    size_t shown = MIN(rows->len, chosen_top);
+    g_autoptr(GArray) extras = annexes_columns(annexes);
+    struct listing listing = {profile, (void *)rows->data, MIN(rows->len, chosen_top),
+                              (void *)extras->data, extras->len};
     if (chosen_format == TABLE_TEXT) {
-        write_for_people(output, (void *)rows->data, shown, &profile->totals);
-        write_footer(output, trace, &profile->totals, rows->len - shown);
+        write_for_people(output, &listing);
+        write_footer(output, trace, &profile->totals, rows->len - listing.count);
     } else {
-        write_for_programs(output, (void *)rows->data, shown);
+        write_for_programs(output, &listing);
     }
+}
+
+static bool write_report(Trace *trace, Output *output, GError **error)
+{
+    const char *table = chosen_table ? chosen_table : annexes_chosen_table();
+    if (!table && chosen_format != TABLE_TEXT)
+        table = FUNCTION_TABLE;
+    g_autoptr(Profile) profile = profile_new(trace);
+    g_autoptr(Annexes) annexes = annexes_new(trace, profile, table, error);
+    if (!annexes)
+        return false;
+    if (!table || g_str_equal(table, FUNCTION_TABLE))
+        write_functions(output, trace, profile, annexes);
+    annexes_write(annexes, table, output, chosen_format,
+                  table ? chosen_top : MIN(chosen_top, ROWS_OF_AN_ANNEX));
     return true;
 }
 
@@ -88,6 +166,7 @@ const struct command report_command = {
     .operands = "[TRACE]",
     .summary = "Calls and time for each function, the most self time first",
     .example = "instr report --sort total --top 20",
-    .options = {format_option, ranking_options},
+    .options = {format_option, ranking_options, report_options},
+    .add_options = annexes_add_options,
     .write = write_report,
 };

@@ -83,7 +83,7 @@ static void write_events(void *context, const struct event *events, size_t count
     struct writer *writer = context;
     Output *output = writer->output;
     for (const struct event *event = events; event < events + count; event++) {
-        if (G_UNLIKELY(event_is_tracer_work(event))) {
+        if (G_UNLIKELY(!event_is_call(event))) {
             if (event->kind == EVENT_FLUSH)
                 write_flush(writer, event);
             continue;

@@ -70,7 +70,7 @@ static void write_names(const Trace *trace, Output *output)
     for (guint i = 0; i < trace->functions->len; i++) {
         const struct function *function = trace_function(trace, i);
         append_varint(list, INSTR_FIRST_ID + i);
-        append_varint(list, INSTR_NAME_FUNCTION);
+        append_varint(list, function->kind);
         g_string_append_printf(list, "%" PRIu32 "\t%s\t%s", function->line, function->name,
                                function->file);
         g_string_append_len(list, "\0", 2); /* the name is final, so the signature is empty */

@@ -156,7 +156,7 @@ static void write_events(void *context, const struct event *events, size_t count
             write_flush(context, event);
         else if (G_UNLIKELY(event->kind > EVENT_ENTER) && closing_flag(event))
             write_flagged_end(context, event);
-        else if (!event_is_tracer_work(event))
+        else if (!!event_is_call(event))
             write_call_event(context, event);
     }
 }

@@ -10,7 +10,8 @@ static const char *spell(struct table *table, size_t column, const char *text)
         return text;
     if (table->format == TABLE_CSV)
         return append_csv_cell(scratch, text)->str;
-    return table->columns[column].format ? "null" : append_json_string(scratch, text)->str;
+    return table->columns[column].format && !*text ? "null"
+                                                   : append_json_string(scratch, text)->str;
 }
 
 struct cell table_spell(struct table *table, size_t column, const char *text)
@@ -69,6 +70,8 @@ static void row_for_programs(struct table *table, const struct cell *cells)
         output_piece(output, table->pieces->pdata[i]);
         if (cells[i].spelled)
             output_piece(output, cells[i].spelled);
+        else if (cells[i].is_numeral)
+            output_text(output, cells[i].text);
         else if (cells[i].text)
             output_text(output, spell(table, i, cells[i].text));
         else

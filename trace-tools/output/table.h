@@ -22,10 +22,12 @@ struct column {
 struct cell {
     const char *text;
     uint64_t number;
+    bool is_numeral;             /* the text is a number, such as -1.5, and needs no quoting */
     const struct piece *spelled; /* from table_spell; stands for the other two */
 };
 
 #define TEXT(value) ((struct cell){.text = (value)})
+#define NUMERAL(value) ((struct cell){.text = (value), .is_numeral = true})
 #define NUMBER(value) ((struct cell){.number = (value)})
 
 struct table {

@@ -77,13 +77,15 @@ static char *display_name(const char *name, const char *where, const char *signa
     return count == 1 ? g_steal_pointer(&instance) : g_strdup_printf("%s #%u", instance, count);
 }
 
-static uint32_t intern(Trace *trace, const char *where, const char *signature, GHashTable *seen)
+static uint32_t intern(Trace *trace, uint64_t kind, const char *where, const char *signature,
+                       GHashTable *seen)
 {
     g_auto(GStrv) fields = g_strsplit(where, "\t", 3);
     if (!fields[0] || !fields[1])
         return FUNCTION_UNKNOWN;
     g_autofree char *name = display_name(fields[1], where, signature, seen);
-    return trace_intern_function(trace, name, fields[2] ? fields[2] : "",
+    return trace_intern_function(trace, (enum instr_name_kind)kind, name,
+                                 fields[2] ? fields[2] : "",
                                  (uint32_t)strtoul(fields[0], NULL, 10));
 }
 
@@ -107,6 +109,6 @@ void load_names(Scanner *scanner, BlockReader *reader, GArray *functions, GHashT
         while (functions->len <= id - INSTR_FIRST_ID)
             g_array_append_val(functions, unknown);
         g_array_index(functions, uint32_t, id - INSTR_FIRST_ID) =
-            intern(scanner->trace, where, signature, seen);
+            intern(scanner->trace, kind, where, signature, seen);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "printable.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* Two nodes of a host share a clock, unless it was restarted or set between them. */
@@ -24,13 +25,16 @@ static guint function_hash(const void *data)
 static gboolean function_equal(const void *first, const void *second)
 {
     const struct function *a = first, *b = second;
-    return a->line == b->line && g_str_equal(a->name, b->name) && g_str_equal(a->file, b->file);
+    return a->line == b->line && a->kind == b->kind && g_str_equal(a->name, b->name) &&
+           g_str_equal(a->file, b->file);
 }
 
-uint32_t trace_intern_function(Trace *trace, const char *name, const char *file, uint32_t line)
+uint32_t trace_intern_function(Trace *trace, enum instr_name_kind kind, const char *name,
+                               const char *file, uint32_t line)
 {
     struct function *function = g_new(struct function, 1);
-    *function = (struct function){printable(name), printable(file), line};
+    *function = (struct function){
+        .name = printable(name), .file = printable(file), .line = line, .kind = kind};
     void *number;
     if (g_hash_table_lookup_extended(trace->function_numbers, function, NULL, &number)) {
         function_free(function);
@@ -73,7 +77,7 @@ Trace *trace_new(const char *path)
     trace->function_numbers = g_hash_table_new(function_hash, function_equal);
     trace->problems = g_ptr_array_new_with_free_func(g_free);
     g_mutex_init(&trace->problems_lock);
-    trace_intern_function(trace, "(unknown)", "", 0);
+    trace_intern_function(trace, INSTR_NAME_FUNCTION, "(unknown)", "", 0);
     return trace;
 }
 
@@ -265,6 +269,23 @@ static void align_clocks(Trace *trace)
     }
 }
 
+/* Blocks leave no gap between them, so one shows what no checksum can: that a block is gone. */
+static void note_lost_blocks(Trace *trace, const struct thread *thread)
+{
+    uint64_t position = 0, time_ns = thread->node->head.start_ns;
+    for (guint i = 0; i < thread->blocks->len; i++) {
+        const struct instr_events_head *head = &thread_block(thread, i)->head;
+        uint64_t shift_ns = thread->node->shift_ns;
+        if (head->first_position != position)
+            trace_add_problem(
+                trace, "%s: thread %" PRIu32 " has lost its events from %.6f s to %.6f s",
+                thread->node->path, thread->number, (double)(time_ns + shift_ns) / 1e9,
+                (double)(head->start_ns + shift_ns) / 1e9);
+        position = head->end_position;
+        time_ns = head->end_ns;
+    }
+}
+
 void trace_settle(Trace *trace)
 {
     drop_doubles(trace);
@@ -272,6 +293,11 @@ void trace_settle(Trace *trace)
     FOR_EACH (struct node, node, trace->nodes)
         g_ptr_array_sort(node->threads, compare_threads);
     align_clocks(trace);
+    FOR_EACH_THREAD (thread, trace) {
+        note_lost_blocks(trace, thread);
+        for (guint i = 0; i < thread->blocks->len; i++)
+            trace->note_groups |= thread_block(thread, i)->head.note_groups;
+    }
 }
 
 uint64_t trace_duration_ns(const Trace *trace)

@@ -7,7 +7,8 @@
 Trace *trace_new(const char *path);
 
 /* The number of the function with this name and place, which is added if it is new. */
-uint32_t trace_intern_function(Trace *trace, const char *name, const char *file, uint32_t line);
+uint32_t trace_intern_function(Trace *trace, enum instr_name_kind kind, const char *name,
+                               const char *file, uint32_t line);
 
 struct node *trace_add_node(Trace *trace, const char *path);
 struct thread *node_add_thread(struct node *node, uint32_t number);

@@ -26,6 +26,14 @@ struct part part_since(const struct thread *thread, uint64_t since_ns)
     return (struct part){thread, low, thread->blocks->len};
 }
 
+bool part_has_notes(struct part part, uint32_t groups)
+{
+    for (size_t i = part.first_block; i < part.end_block; i++)
+        if (thread_block(part.thread, i)->head.note_groups & groups)
+            return true;
+    return false;
+}
+
 GArray *trace_parts(const Trace *trace, uint64_t events)
 {
     GArray *parts = g_array_new(false, false, sizeof(struct part));

@@ -14,6 +14,9 @@ struct part part_whole(const struct thread *thread);
 /* The shortest that has every event from `since_ns` on, and at least the last block. */
 struct part part_since(const struct thread *thread, uint64_t since_ns);
 
+/* Whether it has a note of one of these INSTR_NOTE_GROUPs. */
+bool part_has_notes(struct part part, uint32_t groups);
+
 /* The whole trace as parts (struct part) of about `events` each. */
 GArray *trace_parts(const Trace *trace, uint64_t events);
 

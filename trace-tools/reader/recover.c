@@ -82,12 +82,13 @@ enum recovery ring_recover(struct bytes bytes, struct section *section)
                                      .start_ns = packer.time_ns,
                                      .depth = packer.depth}};
     packer.out = body;
-    packer.events = 0;
+    packer.events = packer.note_groups = 0;
     size_t end = pack_plausible(&packer, ring, written, slots, slots, section->node);
 
     ref.head.end_position = ring->position + end;
     ref.head.end_ns = packer.time_ns;
     ref.head.events = packer.events;
+    ref.head.note_groups = (uint16_t)packer.note_groups;
     memcpy(ref.head.thread_name, ring->thread_name, sizeof ring->thread_name);
     block->body_size = (uint32_t)(packer.out - body);
     memset(packer.out, 0, BODY_SLACK);

@@ -50,17 +50,9 @@ void stream_free(Stream *stream)
     g_free(stream);
 }
 
-static uint32_t function_of(const Stream *stream, uint64_t id)
-{
-    const GArray *functions = stream->thread->node->functions;
-    if (id - INSTR_FIRST_ID < functions->len)
-        return g_array_index(functions, uint32_t, id - INSTR_FIRST_ID);
-    return FUNCTION_UNKNOWN;
-}
-
 static struct event open_call(Stream *stream, enum event_kind kind, uint64_t id)
 {
-    uint32_t function = stream->stack[++stream->depth] = function_of(stream, id);
+    uint32_t function = stream->stack[++stream->depth] = node_function(stream->thread->node, id);
     return (struct event){.time_ns = stream->time_ns, .kind = kind, .function = function};
 }
 
@@ -219,11 +211,17 @@ static bool read_record(Stream *stream, uint32_t code, struct event **event)
         *(*event)++ =
             tracer_work(stream, code == INSTR_RECORD_FLUSH ? EVENT_FLUSH : EVENT_SETUP, value);
         break;
-    default: /* from a later release */
-        if (code < INSTR_FIRST_LONG_RECORD)
+    default:
+        if (code < INSTR_FIRST_NOTE) /* from a later release */
             break;
         if (value > (uint64_t)(stream->body.end - stream->body.next))
             return false;
+        if (code < INSTR_END_OF_NOTES && value <= INSTR_MAX_NOTE)
+            *(*event)++ = (struct event){.time_ns = stream->time_ns,
+                                         .kind = EVENT_NOTE,
+                                         .note_type = (uint16_t)code,
+                                         .note_size = (uint16_t)value,
+                                         .note = stream->body.next};
         stream->body.next += value;
     }
     return true;
@@ -281,6 +279,9 @@ size_t stream_read(Stream *stream, struct event *events, size_t room)
     while (event < limit && (stream->closings || !stream->ended)) {
         if (!stream->closings && !stream->starting && !stream->frames_to_open)
             event = read_calls(stream, event, limit);
+        /* Notes point into the body, which the next block replaces. */
+        if (event > events && stream->body.next == stream->body.end)
+            break;
         if (event < limit)
             event = step(stream, event);
     }

@@ -19,15 +19,26 @@ enum event_kind {
     EVENT_ALREADY_OPEN = 5, /* entered before the part that is read */
     EVENT_STILL_OPEN = 6,   /* goes on after it */
     EVENT_UNFINISHED = 8,   /* still open at the last known time */
+    EVENT_STAND_IN = 9,     /* the entry of a timed call of a function that is otherwise counted */
     EVENT_FLUSH = 10,       /* the tracer wrote a buffer */
     EVENT_SETUP = 11,       /* the tracer did other work */
+    EVENT_NOTE = 12,        /* see notes/fact.h */
 };
 
 struct event {
     uint64_t time_ns; /* since the trace began */
     uint32_t kind;
-    uint32_t function;
-    uint64_t duration_ns; /* in place of a function: of the tracer's work, from time_ns on */
+    union {
+        uint32_t function;
+        struct {
+            uint16_t note_type;
+            uint16_t note_size;
+        };
+    };
+    union {
+        uint64_t duration_ns; /* of the tracer's work, from time_ns on */
+        const uint8_t *note;  /* valid until the stream is read again */
+    };
 };
 
 static inline bool event_was_recorded(const struct event *event)
@@ -35,12 +46,23 @@ static inline bool event_was_recorded(const struct event *event)
     return event->kind < EVENT_ALREADY_OPEN || event->kind > EVENT_UNFINISHED;
 }
 
-static inline bool event_is_tracer_work(const struct event *event)
+/* Whether it opens or closes a call. Only those have a function. */
+static inline bool event_is_call(const struct event *event)
 {
-    return event->kind >= EVENT_FLUSH;
+    return event->kind < EVENT_FLUSH;
 }
 
-/* Not for the tracer's work. */
+static inline bool event_is_tracer_work(const struct event *event)
+{
+    return event->kind == EVENT_FLUSH || event->kind == EVENT_SETUP;
+}
+
+static inline struct bytes event_note_bytes(const struct event *event)
+{
+    return (struct bytes){event->note, event->note + event->note_size};
+}
+
+/* Only for calls. */
 static inline bool event_opens(const struct event *event)
 {
     return event->kind & 1;

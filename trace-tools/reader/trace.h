@@ -17,10 +17,13 @@ enum {
     FUNCTION_UNKNOWN = 0 /* the first of a trace's functions stands for those whose name was lost */
 };
 
+/* Or anything else that has a name: a region, a loop, a label. */
 struct function {
     char *name;
     char *file;
     uint32_t line;
+    enum instr_name_kind kind;
+    uint64_t counted_calls; /* under a budget: calls that have no EVENT_ENTER */
 };
 
 struct block_ref {
@@ -61,7 +64,8 @@ typedef struct trace {
     GPtrArray *nodes; /* by number */
     GPtrArray *functions;
     GHashTable *function_numbers;
-    GPtrArray *problems; /* sentences on what is lost or damaged; streams may add to them */
+    uint32_t note_groups; /* INSTR_NOTE_GROUP of each type of note in it */
+    GPtrArray *problems;  /* sentences on what is lost or damaged; streams may add to them */
     GMutex problems_lock;
 } Trace;
 
@@ -88,6 +92,14 @@ struct trace_counts trace_count(const Trace *trace);
 static inline const struct function *trace_function(const Trace *trace, uint32_t number)
 {
     return trace->functions->pdata[number];
+}
+
+/* The trace's function for one of a node's own ids. */
+static inline uint32_t node_function(const struct node *node, uint64_t id)
+{
+    if (id - INSTR_FIRST_ID < node->functions->len)
+        return g_array_index(node->functions, uint32_t, id - INSTR_FIRST_ID);
+    return FUNCTION_UNKNOWN;
 }
 
 static inline struct block_ref *thread_block(const struct thread *thread, size_t index)

@@ -62,23 +62,6 @@ static bool load_run(Trace *trace, const char *folder, GError **error)
     return false;
 }
 
-/* Blocks leave no gap between them, so one shows what no checksum can: that a block is gone. */
-static void note_lost_blocks(Trace *trace, const struct thread *thread)
-{
-    uint64_t position = 0, time_ns = thread->node->head.start_ns;
-    for (guint i = 0; i < thread->blocks->len; i++) {
-        const struct instr_events_head *head = &thread_block(thread, i)->head;
-        uint64_t shift_ns = thread->node->shift_ns;
-        if (head->first_position != position)
-            trace_add_problem(
-                trace, "%s: thread %" PRIu32 " has lost its events from %.6f s to %.6f s",
-                thread->node->path, thread->number, (double)(time_ns + shift_ns) / 1e9,
-                (double)(head->start_ns + shift_ns) / 1e9);
-        position = head->end_position;
-        time_ns = head->end_ns;
-    }
-}
-
 Trace *trace_open(const char *const *paths, GError **error)
 {
     g_autofree char *title = g_strjoinv(", ", (char **)paths);
@@ -87,7 +70,5 @@ Trace *trace_open(const char *const *paths, GError **error)
         if (!(g_file_test(*paths, G_FILE_TEST_IS_DIR) ? load_run : load_file)(trace, *paths, error))
             return NULL;
     trace_settle(trace);
-    FOR_EACH_THREAD (thread, trace)
-        note_lost_blocks(trace, thread);
     return g_steal_pointer(&trace);
 }

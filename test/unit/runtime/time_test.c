@@ -1,5 +1,5 @@
 #include "clock.h"
-#include "settings.h"
+#include "quantity.h"
 #include "suite.h"
 #include "sys.h"
 

@@ -1,0 +1,12 @@
+/* The test in front of a probe, which decides whether the runtime is called at all. */
+#ifndef INSTRUMENTOR_GATE_H
+#define INSTRUMENTOR_GATE_H
+
+#include "rewriter/function.h"
+#include "rewriter/prelude.h"
+
+void gate_declare(const Dialect *dialect, ProbeStyle style, GString *out);
+/* Appends an expression that is true if this call is to be recorded. It may count the call. */
+void gate_append_test(const Dialect *dialect, Traits traits, const char *site, GString *out);
+
+#endif

@@ -1,0 +1,3 @@
+#include "recorders.h"
+
+const struct recorder watch_recorder;

@@ -1,0 +1,3 @@
+#include "annex.h"
+
+const struct annex argument_annex;
