@@ -16,6 +16,8 @@ static const struct option_rule {
     {"include-file", "GLOB", offsetof(Options, include_file), "trace only in the files that match"},
     {"exclude-file", "GLOB", offsetof(Options, exclude_file), "leave the files that match alone"},
     {"select", "FILE", offsetof(Options, select), "obey a TAU or Score-P selection file"},
+    {"args", "GLOB[:NAMES]", offsetof(Options, args), "record the matching functions' arguments"},
+    {"loops", "GLOB", offsetof(Options, loops), "time the matching functions' outer loops"},
     {"list", NULL, offsetof(Options, list), "print each function, its fate and the reason"},
     {"list", "FILE", offsetof(Options, list_to), "append that list to FILE"},
     {"keep", NULL, offsetof(Options, keep), "keep the rewritten text beside the output"},

@@ -9,7 +9,7 @@
 typedef struct {
     bool all, keep, strict, no_warnings, list, libs, help;
     /* Each holds the values of one option, in order. */
-    GPtrArray *list_to, *select, *include, *exclude, *include_file, *exclude_file;
+    GPtrArray *list_to, *select, *include, *exclude, *include_file, *exclude_file, *args, *loops;
     GPtrArray *given; /* the options as they were spelled, for the rewriter */
 } Options;
 
