@@ -26,6 +26,14 @@ void filter_add_rule(Filter *filter, bool includes, Subject subject, const char 
     g_array_append_val(filter->rules, rule);
 }
 
+void filter_add_loops(Selection *selection, const char *file, Subject subject, const char *routine)
+{
+    Selection loops = {.filters = selection->loops};
+    filter_add_rule(filter_add(&loops, EXCLUSION_WINS, ""), true, filter_file_subject(file), file,
+                    "");
+    filter_add_rule(filter_add(&loops, EXCLUSION_WINS, ""), true, subject, routine, "");
+}
+
 void filter_free(Filter *filter)
 {
     g_array_unref(filter->rules);
@@ -169,4 +177,20 @@ void filter_judge(const Filter *filter, const Candidate *candidate, Verdict *ver
         verdict->excluded_by = g_strconcat("excluded by ", decisive->origin, NULL);
     else if (!decisive && has_inclusions && filter->precedence == EXCLUSION_WINS)
         verdict->excluded_by = g_strconcat("not included by ", filter->origin, NULL);
+}
+
+bool selection_name_matches(const char *pattern, const Candidate *candidate)
+{
+    return rule_matches(&(Rule){true, SUBJECT_NAME, (char *)pattern, NULL}, candidate);
+}
+
+bool selection_times_loops(const Selection *selection, const Candidate *candidate)
+{
+    for (guint i = 0; i < selection->loops->len; i += 2) {
+        const Filter *file = selection->loops->pdata[i], *routine = selection->loops->pdata[i + 1];
+        if (rule_matches(&g_array_index(file->rules, Rule, 0), candidate) &&
+            rule_matches(&g_array_index(routine->rules, Rule, 0), candidate))
+            return true;
+    }
+    return false;
 }

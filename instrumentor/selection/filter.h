@@ -32,6 +32,7 @@ typedef struct {
 
 /* The selection owns the filter. */
 Filter *filter_add(Selection *selection, Precedence precedence, const char *origin);
+void filter_add_loops(Selection *selection, const char *file, Subject subject, const char *routine);
 void filter_add_rule(Filter *filter, bool includes, Subject subject, const char *pattern,
                      const char *origin);
 void filter_free(Filter *filter);

@@ -6,6 +6,7 @@ Selection *selection_new(void)
 {
     Selection *selection = g_new(Selection, 1);
     selection->filters = g_ptr_array_new_with_free_func((GDestroyNotify)filter_free);
+    selection->loops = g_ptr_array_new_with_free_func((GDestroyNotify)filter_free);
     selection->warnings = words_new();
     return selection;
 }
@@ -13,6 +14,7 @@ Selection *selection_new(void)
 void selection_free(Selection *selection)
 {
     g_ptr_array_unref(selection->filters);
+    g_ptr_array_unref(selection->loops);
     g_ptr_array_unref(selection->warnings);
     g_free(selection);
 }
@@ -88,6 +90,8 @@ Selection *selection_load(const Options *options, GError **error)
     Filter *functions = filter_add(selection, EXCLUSION_WINS, "--instr-include");
     add_patterns(functions, options->include, true, false, functions->origin);
     add_patterns(functions, options->exclude, false, false, "--instr-exclude");
+    for (guint i = 0; i < options->loops->len; i++)
+        filter_add_loops(selection, "*", SUBJECT_NAME, options->loops->pdata[i]);
 
     for (guint i = 0; i < options->select->len; i++) {
         const char *path = options->select->pdata[i];

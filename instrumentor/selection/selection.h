@@ -6,6 +6,7 @@
 
 typedef struct {
     GPtrArray *filters;  /* of Filter; a function must pass each */
+    GPtrArray *loops;    /* of Filter, in pairs; one that passes a pair has its loops timed */
     GPtrArray *warnings; /* about lines that we cannot honour */
 } Selection;
 
@@ -33,5 +34,11 @@ bool selection_add_file(Selection *selection, const char *path, const char *byte
 
 bool selection_needs_mangled_names(const Selection *selection);
 Verdict selection_judge(const Selection *selection, const Candidate *candidate);
+
+/* Whether --instr-loops or one of TAU's `loops` lines asks for the function's outer loops. */
+bool selection_times_loops(const Selection *selection, const Candidate *candidate);
+
+/* Whether --instr-include=PATTERN would take the function. */
+bool selection_name_matches(const char *pattern, const Candidate *candidate);
 
 #endif

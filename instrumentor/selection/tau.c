@@ -57,10 +57,26 @@ static void warn(Reader *reader, const char *origin, const char *line, const cha
                     g_strdup_printf("%s: ignored '%s': %s", origin, line, why));
 }
 
+static bool add_loops(Reader *reader, const char *line)
+{
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^loops\\s+(?:file\\s*=\\s*\"([^\"]*)\"\\s*)?routine\\s*=\\s*\"([^\"]*"
+                             ")\"(?:\\s*level\\s*=\\s*1)?$",
+                             line, G_REGEX_RAW, 0);
+    if (g_strv_length(parts) < 3)
+        return false;
+    g_autofree char *file = to_fnmatch(*parts[1] ? parts[1] : "*", '*');
+    g_autofree char *routine = to_fnmatch(g_strstrip(parts[2]), '#');
+    filter_add_loops(reader->selection, file, SUBJECT_NAME_OR_SIGNATURE, routine);
+    return true;
+}
+
 static bool add_entry(Reader *reader, char *line, const char *origin, GError **error)
 {
     if (reader->section->content == HOLDS_COMMANDS) {
-        warn(reader, origin, line, "only lists of routines and files are supported");
+        if (!add_loops(reader, line))
+            warn(reader, origin, line,
+                 "only lists of routines and files, and loops, are supported");
         return true;
     }
     if (line[0] == '"') {
