@@ -89,6 +89,7 @@ static void note_name(const Walk *walk, CXCursor declaration, Traits traits)
 static Function *add_function(const Walk *walk, CXCursor cursor, TokenRange body)
 {
     Function *function = functions_add(walk->functions, token_of_cursor(walk->text, cursor), body);
+    function->cursor = cursor;
     function->identity = identity_of_cursor(walk->text, cursor);
     if (cursor_is_class(clang_getCursorLexicalParent(cursor)))
         function->traits |= TRAIT_INLINE;
@@ -150,6 +151,7 @@ static void visit_lambda(const Walk *walk, CXCursor cursor)
         return;
 
     Function *lambda = functions_add(walk->functions, extent.first, body);
+    lambda->cursor = cursor;
     lambda->traits = traits_of_lambda(walk->text, extent.first, body.first);
     if (is_templated(walk, walk->owner))
         lambda->traits |= TRAIT_TEMPLATED;

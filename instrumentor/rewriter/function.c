@@ -43,6 +43,7 @@ Function *functions_add(Functions *functions, guint name_token, TokenRange body)
 {
     Function *function = g_new(Function, 1);
     *function = (Function){
+        .cursor = clang_getNullCursor(),
         .name_token = name_token,
         .identity = name_token,
         .body = body,

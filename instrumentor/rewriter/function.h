@@ -2,7 +2,7 @@
 #ifndef INSTRUMENTOR_FUNCTION_H
 #define INSTRUMENTOR_FUNCTION_H
 
-#include "rewriter/text.h"
+#include "rewriter/parse.h"
 
 typedef enum {
     TRAIT_INLINE = 1 << 0,
@@ -29,14 +29,11 @@ typedef enum {
 } Traits;
 
 typedef struct {
-    guint first, last;
-} TokenRange;
-
-typedef struct {
     char *name;           /* as reports show it */
     char *qualified_name; /* without parameters */
     char *signature;      /* with the return type; may be NULL */
     char *mangled_name;   /* may be NULL */
+    CXCursor cursor;      /* null if libclang has not shown it */
     guint name_token;
     guint identity;        /* the name token of its first declaration */
     TokenRange body;       /* the braces; zeros if it is defaulted */

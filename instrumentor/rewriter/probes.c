@@ -2,6 +2,7 @@
 
 #include "rewriter/edits.h"
 #include "rewriter/gate.h"
+#include "rewriter/leaf.h"
 #include "rewriter/pragma_macros.h"
 #include "rewriter/prelude.h"
 
@@ -40,7 +41,7 @@ static char *where_literal(const Plan *plan, const Function *function)
 {
     Place place = text_place(plan->text, function->name_token);
     GString *literal = g_string_new(NULL);
-    g_string_printf(literal, "\"%u\\t", place.line);
+    g_string_printf(literal, "\"%u%s\\t", place.line, is_leaf(plan->text, function) ? "f" : "");
     append_escaped(literal, function->name);
     g_string_append(literal, "\\t");
     append_escaped(literal, paths_resolve(plan->paths, place.file)->recorded);

@@ -2,7 +2,7 @@
 #ifndef INSTRUMENTOR_SHAPE_H
 #define INSTRUMENTOR_SHAPE_H
 
-#include "rewriter/function.h"
+#include "rewriter/text.h"
 
 typedef struct {
     enum {

@@ -39,6 +39,10 @@ typedef struct {
     guint line;
 } Place;
 
+typedef struct {
+    guint first, last;
+} TokenRange;
+
 Text *text_new(const char *bytes, guint size, const Dialect *dialect, const char *search_path);
 void text_free(Text *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Text, text_free)
