@@ -1,41 +1,117 @@
 #include "command.h"
 #include "export/exporters.h"
+#include "output/format.h"
+
+enum {
+    /* What a viewer that runs in a browser's 2 GB still opens with ease. */
+    BROWSER_EVENTS = 4000000
+};
+
+struct format {
+    const char *name;
+    exporter *write;
+    enum {
+        BROWSER_TIMELINE,
+        TIMELINE,
+        SUMS,
+    } holds;
+    const char *folder_names; /* see folder_open; NULL if it is one file */
+};
 
 /* clang-format off */
 #define FORMATS(X) \
-    X(perfetto, "for ui.perfetto.dev") \
-    X(chrome, "trace-event JSON")
+    X("perfetto", export_perfetto, BROWSER_TIMELINE, NULL) \
+    X("chrome", export_chrome, BROWSER_TIMELINE, NULL)
 /* clang-format on */
 
-#define FORMAT_NAME(name, help) #name,
-#define FORMAT_EXPORTER(name, help) export_##name,
-#define FORMAT_HELP(name, help) " " #name " (" help ")"
+#define FORMAT_ROW(...) {__VA_ARGS__},
+#define FORMAT_NAME(name, ...) name,
+#define FORMAT_HELP(name, ...) " " name
 
-static const char *const names[] = {FORMATS(FORMAT_NAME) NULL};
-static void (*const exporters[])(Trace *, Output *) = {FORMATS(FORMAT_EXPORTER)};
+static const struct format formats[] = {FORMATS(FORMAT_ROW)};
 static int chosen = -1;
+static uint64_t chosen_max_events = NO_EVENT_LIMIT;
+static char *chosen_folder;
 
 static gboolean read_to(const char *option, const char *value, void *unused, GError **error)
 {
     (void)unused;
+    static const char *const names[] = {FORMATS(FORMAT_NAME) NULL};
     return parse_choice(option, value, names, &chosen, error);
+}
+
+static gboolean read_max_events(const char *option, const char *value, void *unused, GError **error)
+{
+    (void)unused;
+    return parse_count(option, value, &chosen_max_events, error);
 }
 
 static const GOptionEntry convert_options[] = {
     {"to", 0, 0, G_OPTION_ARG_CALLBACK, read_to, "One of:" FORMATS(FORMAT_HELP), "FORMAT"},
+    {"max-events", 0, 0, G_OPTION_ARG_CALLBACK, read_max_events,
+     "Keep only the longest calls, up to N events; a call is two", "N"},
     {0},
 };
 
-static bool require_format(GError **error)
+/* A format that writes a folder takes -o for itself, so that no file is opened there. */
+static bool prepare_convert(GError **error)
 {
-    return chosen >= 0 || read_to("--to", "is missing", NULL, error);
+    if (chosen < 0)
+        return read_to("--to", "is missing", NULL, error);
+    if (!formats[chosen].folder_names)
+        return true;
+    chosen_folder = g_steal_pointer(&chosen_output);
+    if (!g_str_equal(chosen_folder, "-"))
+        return true;
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "--to %s writes several files; name a folder for them with -o",
+                formats[chosen].name);
+    return false;
+}
+
+static Folder *open_folder(const Trace *trace, const struct format *format, GError **error)
+{
+    g_autoptr(Folder) folder = folder_open(chosen_folder, format->folder_names, error);
+    FOR_EACH (struct node, node, trace->nodes) {
+        if (folder && folder_replaces(folder, node->path)) {
+            g_set_error(error, TRACE_ERROR, 0,
+                        "%s holds the trace that is being read; choose another output",
+                        chosen_folder);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&folder);
+}
+
+static void tell_remarks(const struct format *format, const struct conversion *conversion)
+{
+    FOR_EACH (char, remark, conversion->remarks)
+        tell("%s", remark);
+    bool is_limited = conversion->max_events != NO_EVENT_LIMIT;
+    if (format->holds == SUMS && is_limited)
+        tell("%s holds sums and no events, so --max-events leaves nothing out", format->name);
+    if (format->holds == BROWSER_TIMELINE && !is_limited &&
+        conversion->events_written > BROWSER_EVENTS)
+        tell("%s events may be too many for a viewer; --max-events %d keeps the longest calls",
+             FORMATTED(format_count, conversion->events_written), BROWSER_EVENTS / 2);
 }
 
 static bool write_converted(Trace *trace, Output *output, GError **error)
 {
-    (void)error;
-    exporters[chosen](trace, output);
-    return true;
+    const struct format *format = &formats[chosen];
+    g_autoptr(Folder) folder = NULL;
+    if (format->folder_names && !(folder = open_folder(trace, format, error)))
+        return false;
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+    struct conversion conversion = {trace, output, folder, chosen_max_events, .remarks = remarks};
+    format->write(&conversion);
+    if (conversion.error) {
+        g_propagate_error(error, conversion.error);
+        return false;
+    }
+    if (!conversion_has_failed(&conversion))
+        tell_remarks(format, &conversion);
+    return !folder || folder_finish(folder, error);
 }
 
 const struct command convert_command = {
@@ -46,5 +122,5 @@ const struct command convert_command = {
     .options = {convert_options, output_option},
     .write = write_converted,
     .needs_output_file = true,
-    .prepare = require_format,
+    .prepare = prepare_convert,
 };

@@ -2,16 +2,18 @@
  * Chrome's trace-event JSON. Calls are B and E events in the order of time, which every reader
  * nests alike, and an E repeats the name, without which speedscope ignores it.
  */
-#include "exporters.h"
 #include "output/format.h"
-#include "tracks.h"
+#include "timeline.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 struct writer {
     Output *output;
     GPtrArray *names; /* a piece for each function, from the comma after the time */
+    GString *rest;    /* the same part of an event that is no call */
+    uint64_t spans;
     bool has_events;
     /* An event's text up to the time's last six digits, which changes once a millisecond. */
     char opening[80];
@@ -20,6 +22,7 @@ struct writer {
     uint64_t opening_ms;
 };
 
+#define LARGEST_EXACT (INT64_C(1) << 53) /* in JavaScript */
 #define PHASE_PREFIX ",\n{\"ph\":\""
 
 static void write_metadata(struct writer *writer, const char *kind, const struct track *track)
@@ -55,7 +58,8 @@ static inline char *write_opening(struct writer *writer, char phase, uint64_t ti
     uint64_t ms = time_ns / 1000000;
     if (G_UNLIKELY(ms != writer->opening_ms)) {
         writer->opening_ms = ms;
-        char *end = format_decimal(writer->opening + writer->track_length, ms);
+        char *end = writer->opening + writer->track_length;
+        end = ms ? format_decimal(end, ms) : end;
         writer->opening_length = (size_t)(end - writer->opening);
     }
     char *to = output_reserve(writer->output);
@@ -68,45 +72,117 @@ static inline char *write_opening(struct writer *writer, char phase, uint64_t ti
     return format_thousand(to, rest_ns % 1000);
 }
 
-static void write_flush(struct writer *writer, const struct event *event)
-{
-    for (int end = 0; end < 2; end++) {
-        writer->output->next =
-            write_opening(writer, "BE"[end], event -> time_ns + (end ? event->duration_ns : 0));
-        output_text(writer->output,
-                    ",\"name\":\"" FLUSH_SLICE "\",\"cat\":\"" FLUSH_CATEGORY "\"}");
-    }
-}
-
-static void write_events(void *context, const struct event *events, size_t count)
+static void write_calls(void *context, const struct event *events, size_t count)
 {
     struct writer *writer = context;
     Output *output = writer->output;
     for (const struct event *event = events; event < events + count; event++) {
-        if (G_UNLIKELY(!event_is_call(event))) {
-            if (event->kind == EVENT_FLUSH)
-                write_flush(writer, event);
-            continue;
-        }
-        output->next = write_opening(writer, "EB"[event_opens(event)], event -> time_ns);
+        output->next = write_opening(writer, event_opens(event) ? 'B' : 'E', event->time_ns);
         output_piece(output, writer->names->pdata[event->function]);
-        if (G_UNLIKELY(event->kind > EVENT_ENTER) && closing_flag(event))
-            output_printf(output, ",\"args\":{\"%s\":true}", closing_flag(event));
         output_char(output, '}');
     }
 }
 
-void export_chrome(Trace *trace, Output *output)
+static void name_event(GString *rest, const char *name, const char *category)
 {
-    static const struct timeline_writer steps = {begin_process, begin_thread, write_events};
+    append_json_string(g_string_assign(rest, ",\"name\":"), name);
+    if (category)
+        append_json_string(g_string_append(rest, ",\"cat\":"), category);
+}
 
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    FOR_EACH (struct function, function, trace->functions) {
-        g_autoptr(GString) text = append_json_string(g_string_new(",\"name\":"), function->name);
-        g_ptr_array_add(names, piece_new(text->str));
+static void write_event(struct writer *writer, char phase, uint64_t time_ns)
+{
+    writer->output->next = write_opening(writer, phase, time_ns);
+    output_bytes(writer->output, writer->rest->str, writer->rest->len);
+    output_char(writer->output, '}');
+}
+
+static bool fits_json(struct fact_number number)
+{
+    if (number.type == NUMBER_REAL)
+        return isfinite(number.as_real);
+    if (number.type == NUMBER_UNSIGNED)
+        return number.as_unsigned <= LARGEST_EXACT;
+    return number.as_signed >= -LARGEST_EXACT && number.as_signed <= LARGEST_EXACT;
+}
+
+static void append_value(GString *to, const struct fact *fact)
+{
+    char number[FACT_NUMBER_SIZE];
+    if (fact->shape == FACT_COUNTER ||
+        (!fact->text && fact->number.type && fits_json(fact->number)))
+        g_string_append(to, fact_number_text(number, fact->number));
+    else if (fact->text || fact->number.type)
+        append_json_string(to, fact->text ? fact->text : fact_number_text(number, fact->number));
+    else
+        g_string_append(to, "true");
+}
+
+static void write_end(void *context, const struct event *end, const struct fact *arguments,
+                      size_t count)
+{
+    struct writer *writer = context;
+    GString *rest = writer->rest;
+    const struct piece *name = writer->names->pdata[end->function];
+    g_string_append(g_string_assign(rest, name->text), ",\"args\":{");
+    for (size_t i = 0; i < count; i++) {
+        append_json_string(rest, arguments[i].name);
+        g_string_append_c(rest, ':');
+        append_value(rest, &arguments[i]);
+        g_string_append_c(rest, i + 1 < count ? ',' : '}');
     }
-    struct writer writer = {.output = output, .names = names};
-    output_text(output, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
-    timeline_write(trace, output, &steps, &writer);
-    output_text(output, "\n]}\n");
+    write_event(writer, 'E', end->time_ns);
+}
+
+static void write_tracer_work(void *context, const struct event *work)
+{
+    struct writer *writer = context;
+    if (work->kind != EVENT_FLUSH)
+        return;
+    name_event(writer->rest, FLUSH_SLICE, TRACER_CATEGORY);
+    write_event(writer, 'B', work->time_ns);
+    write_event(writer, 'E', work->time_ns + work->duration_ns);
+}
+
+static void write_fact(void *context, uint64_t time_ns, const struct fact *fact)
+{
+    struct writer *writer = context;
+    GString *rest = writer->rest;
+    name_event(rest, fact->name, fact->word);
+    if (fact->text || fact->number.type) {
+        append_value(g_string_append(rest, ",\"args\":{\"value\":"), fact);
+        g_string_append_c(rest, '}');
+    }
+    switch (fact->shape) {
+    case FACT_COUNTER:
+        return write_event(writer, 'C', time_ns);
+    case FACT_SPAN:
+        g_string_append(rest, ",\"id\":");
+        g_string_append(rest, FORMATTED(format_decimal, ++writer->spans));
+        write_event(writer, 'b', time_ns - fact->duration_ns);
+        return write_event(writer, 'e', time_ns);
+    default:
+        g_string_append(rest, ",\"s\":\"t\"");
+        return write_event(writer, 'i', time_ns);
+    }
+}
+
+void export_chrome(struct conversion *conversion)
+{
+    static const struct timeline_writer steps = {.begin_process = begin_process,
+                                                 .begin_thread = begin_thread,
+                                                 .write_calls = write_calls,
+                                                 .write_tracer_work = write_tracer_work,
+                                                 .write_fact = write_fact,
+                                                 .write_end = write_end};
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) rest = g_string_new(NULL);
+    FOR_EACH (struct function, function, conversion->trace->functions) {
+        name_event(rest, function->name, slice_category(function));
+        g_ptr_array_add(names, piece_new(rest->str));
+    }
+    struct writer writer = {.output = conversion->output, .names = names, .rest = rest};
+    output_text(writer.output, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
+    timeline_write(conversion, &steps, &writer);
+    output_text(writer.output, "\n]}\n");
 }

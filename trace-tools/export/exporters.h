@@ -2,10 +2,29 @@
 #ifndef EXPORT_EXPORTERS_H
 #define EXPORT_EXPORTERS_H
 
-#include "output/output.h"
+#include "output/folder.h"
 #include "reader/trace.h"
 
-void export_perfetto(Trace *trace, Output *output);
-void export_chrome(Trace *trace, Output *output);
+#define NO_EVENT_LIMIT UINT64_MAX
+
+struct conversion {
+    Trace *trace;
+    Output *output; /* for a format that is one file */
+    Folder *folder; /* for the others */
+    uint64_t max_events;
+
+    uint64_t events_written;
+    GPtrArray *remarks; /* sentences on what the result leaves out */
+    GError *error;      /* once it is set, the result is discarded */
+};
+
+static inline bool conversion_has_failed(const struct conversion *conversion)
+{
+    return conversion->error || (conversion->output && conversion->output->failure);
+}
+
+typedef void exporter(struct conversion *conversion);
+exporter export_perfetto, export_chrome, export_otf2, export_tau, export_speedscope;
+exporter export_tau_profile, export_pprof, export_folded, export_callgrind, export_flame;
 
 #endif

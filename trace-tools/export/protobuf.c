@@ -2,32 +2,44 @@
 
 #include <string.h>
 
-static GByteArray *append_key_and(GByteArray *message, unsigned key, uint64_t number)
+void proto_varint(GString *message, uint64_t value)
 {
-    uint8_t bytes[2 * INSTR_MAX_VARINT];
-    uint8_t *end = instr_put_varint(instr_put_varint(bytes, key), number);
-    return g_byte_array_append(message ? message : g_byte_array_new(), bytes, (guint)(end - bytes));
+    for (; value >= 0x80; value >>= 7)
+        g_string_append_c(message, (char)(value | 0x80));
+    g_string_append_c(message, (char)value);
 }
 
-static GByteArray *append_bytes(GByteArray *message, unsigned field, const void *data, size_t size)
+void proto_number(GString *message, unsigned field, uint64_t value)
 {
-    return g_byte_array_append(append_key_and(message, field << 3 | WIRE_BYTES, size), data,
-                               (guint)size);
+    proto_varint(message, field << 3 | WIRE_VARINT);
+    proto_varint(message, value);
 }
 
-GByteArray *proto_number(GByteArray *message, unsigned field, uint64_t value)
+void proto_real(GString *message, unsigned field, double value)
 {
-    return append_key_and(message, field << 3 | WIRE_VARINT, value);
+    proto_varint(message, field << 3 | WIRE_FIXED_64);
+    g_string_append_len(message, (const char *)&value, sizeof value);
 }
 
-GByteArray *proto_text(GByteArray *message, unsigned field, const char *text)
+void proto_text(GString *message, unsigned field, const char *text)
 {
-    return append_bytes(message, field, text, strlen(text));
+    PROTO_INNER (message, field)
+        g_string_append(message, text);
 }
 
-GByteArray *proto_message(GByteArray *message, unsigned field, GByteArray *inner)
+/* Leaves one byte for the length, which is nearly always enough. */
+size_t proto_begin(GString *message, unsigned field)
 {
-    message = append_bytes(message, field, inner->data, inner->len);
-    g_byte_array_unref(inner);
-    return message;
+    proto_varint(message, field << 3 | WIRE_BYTES);
+    g_string_append_c(message, 0);
+    return message->len;
+}
+
+void proto_end(GString *message, size_t begun)
+{
+    uint8_t length[INSTR_MAX_VARINT];
+    gssize size = instr_put_varint(length, message->len - begun) - length;
+    message->str[begun - 1] = (char)length[0];
+    if (size > 1)
+        g_string_insert_len(message, (gssize)begun, (char *)length + 1, size - 1);
 }

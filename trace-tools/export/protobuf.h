@@ -8,7 +8,8 @@
 
 enum {
     WIRE_VARINT = 0,
-    WIRE_BYTES = 2
+    WIRE_FIXED_64 = 1,
+    WIRE_BYTES = 2,
 };
 
 /* Straight into memory, for the messages that are written by the million. */
@@ -29,10 +30,19 @@ static inline void proto_end_short(uint8_t *first_field, const uint8_t *end)
     first_field[-1] = (uint8_t)(end - first_field);
 }
 
-/* For the others. Each appends a field to `message` and returns it; NULL begins a new one. */
-GByteArray *proto_number(GByteArray *message, unsigned field, uint64_t value);
-GByteArray *proto_text(GByteArray *message, unsigned field, const char *text);
-/* Frees `inner`. */
-GByteArray *proto_message(GByteArray *message, unsigned field, GByteArray *inner);
+/* For the others. Each appends to `message`. */
+void proto_varint(GString *message, uint64_t value);
+void proto_number(GString *message, unsigned field, uint64_t value);
+void proto_real(GString *message, unsigned field, double value);
+void proto_text(GString *message, unsigned field, const char *text);
+
+/* What is appended between these two is an inner message, or a packed list. */
+size_t proto_begin(GString *message, unsigned field);
+void proto_end(GString *message, size_t begun);
+
+/* The same around the statement that follows. */
+#define PROTO_INNER(message, field) PROTO_INNER_AS(G_PASTE(begun_, __LINE__), message, field)
+#define PROTO_INNER_AS(begun, message, field) \
+    for (size_t begun = proto_begin(message, field); begun; proto_end(message, begun), begun = 0)
 
 #endif

@@ -1,5 +1,7 @@
 #include "output.h"
 
+#include "unfinished.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -8,26 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *volatile unfinished_path;
-
-static void remove_unfinished_and_die(int number)
-{
-    if (unfinished_path)
-        unlink(unfinished_path);
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void guard_against_signals(const char *path)
-{
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    unfinished_path = path;
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
-        if (signal(endings[i], remove_unfinished_and_die) == SIG_IGN)
-            signal(endings[i], SIG_IGN);
-}
-
-static Output *output_new(const char *path, int fd)
+Output *output_new(const char *path, int fd)
 {
     /* So that passing `ulimit -f` is an error that we can report. */
     signal(SIGXFSZ, SIG_IGN);
@@ -43,10 +26,10 @@ Output *output_standard(void)
     return output_new("standard output", STDOUT_FILENO);
 }
 
-static bool fail(const Output *output, int cause, GError **error)
+bool output_error(const char *path, int cause, GError **error)
 {
-    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "cannot write %s: %s",
-                output->path, g_strerror(cause));
+    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "cannot write %s: %s", path,
+                g_strerror(cause));
     return false;
 }
 
@@ -57,12 +40,12 @@ static int open_temporary(Output *output, const struct stat *replaced)
     output->final_path = g_strdup(target ? target : output->path);
     free(target);
     g_autofree char *folder = g_path_get_dirname(output->final_path);
-    g_autofree char *path = g_build_filename(folder, ".instr-XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(folder, UNFINISHED_NAME, NULL);
     int fd = g_mkstemp_full(path, O_WRONLY | O_CLOEXEC, 0600);
     if (fd < 0)
         return fd;
     output->temporary_path = g_steal_pointer(&path);
-    guard_against_signals(output->temporary_path);
+    unfinished_guard(output->temporary_path);
     if (replaced)
         fchmod(fd, replaced->st_mode & 0777);
     return fd;
@@ -88,7 +71,7 @@ Output *output_open(const char *path, GError **error)
         output->fd = open_temporary(output, exists ? &existing : NULL);
     if (output->fd >= 0)
         return g_steal_pointer(&output);
-    fail(output, errno, error);
+    output_error(output->path, errno, error);
     return NULL;
 }
 
@@ -138,14 +121,16 @@ bool output_finish(Output *output, GError **error)
 {
     output_flush(output);
     if (output->failure)
-        return fail(output, output->failure, error);
-    if (!output->temporary_path)
-        return true;
+        return output_error(output->path, output->failure, error);
     int fd = output->fd;
     output->fd = -1;
-    if (close(fd) != 0 || rename(output->temporary_path, output->final_path) != 0)
-        return fail(output, errno, error);
-    unfinished_path = NULL;
+    if (fd > STDERR_FILENO && close(fd) != 0)
+        return output_error(output->path, errno, error);
+    if (!output->temporary_path)
+        return true;
+    if (rename(output->temporary_path, output->final_path) != 0)
+        return output_error(output->path, errno, error);
+    unfinished_guard(NULL);
     g_clear_pointer(&output->temporary_path, g_free);
     return true;
 }
@@ -153,8 +138,7 @@ bool output_finish(Output *output, GError **error)
 void output_free(Output *output)
 {
     if (output->temporary_path)
-        unlink(output->temporary_path);
-    unfinished_path = NULL;
+        unfinished_remove();
     if (output->fd > STDERR_FILENO)
         close(output->fd);
     g_free(output->buffer);

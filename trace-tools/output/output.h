@@ -30,10 +30,15 @@ typedef struct output {
 /* "-" is the standard output. */
 Output *output_open(const char *path, GError **error);
 Output *output_standard(void);
+/* Takes over `fd`; `path` is only for messages. */
+Output *output_new(const char *path, int fd);
 bool output_finish(Output *output, GError **error);
 /* Discards a file that was not finished. */
 void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
+
+/* Sets the error for a write that has failed with this errno, and returns false. */
+bool output_error(const char *path, int cause, GError **error);
 
 void output_flush(Output *output);
 void output_bytes(Output *output, const void *data, size_t size);
