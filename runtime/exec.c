@@ -7,6 +7,7 @@
 #include "interpose.h"
 #include "node.h"
 #include "run.h"
+#include "sample/sample.h"
 #include "settings.h"
 
 #include <stdarg.h>
@@ -35,21 +36,31 @@ static int launch_with(const struct launch *launch, strings environment)
         return (launch->search ? REAL(posix_spawnp) : REAL(posix_spawn))(
             spawn->pid, launch->name, spawn->actions, spawn->attributes, launch->arguments,
             environment);
+    bool was_sampled = sample_stop_for_exec();
     ending_by_exec();
     int result = !launch->name    ? REAL(fexecve)(launch->fd, launch->arguments, environment)
                  : launch->search ? REAL(execvpe)(launch->name, launch->arguments, environment)
                                   : REAL(execve)(launch->name, launch->arguments, environment);
     ending_undone();
+    if (was_sampled)
+        sample_resume();
     return result;
+}
+
+static bool will_be_traced(const struct launch *launch)
+{
+    const char *preloaded = environment_value(launch->environment, "LD_PRELOAD");
+    if (preloaded && text_contains(preloaded, "libinstr.so"))
+        return true;
+    return launch->name ? executable_at_is_traced(launch->name, launch->search)
+                        : executable_is_traced(launch->fd);
 }
 
 static int start(struct launch launch)
 {
     bool lacks_run = run.environment_entry && !environment_find(launch.environment, RUN_VARIABLE);
     bool shut_out = run_shuts_out(launch.environment);
-    if ((!lacks_run && !shut_out) ||
-        !(launch.name ? executable_at_is_traced(launch.name, launch.search)
-                      : executable_is_traced(launch.fd)))
+    if ((!lacks_run && !shut_out) || !will_be_traced(&launch))
         return launch_with(&launch, launch.environment);
 
     /* On the stack, since a vfork child can free nothing. */

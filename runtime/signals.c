@@ -128,11 +128,24 @@ void signals_offer_stack(char *stack)
         offered_stack = stack;
 }
 
+void signals_withdraw_stack(const char *stack)
+{
+    stack_t present = {0}, none = {.ss_flags = SS_DISABLE};
+    if (offered_stack != stack)
+        return;
+    offered_stack = NULL;
+    if (sys(SYS_sigaltstack, NULL, &present) == 0 && present.ss_sp == stack)
+        sys(SYS_sigaltstack, &none, NULL);
+}
+
 INTERPOSE(FIRST_GLIBC, int, sigaltstack, (const stack_t *restrict stack, stack_t *restrict old))
 {
     int result = REAL(sigaltstack)(stack, old);
     if (result == 0 && old && offered_stack && old->ss_sp == offered_stack)
         *old = (stack_t){.ss_flags = SS_DISABLE};
+    /* The program may have given up a stack of its own. */
+    if (result == 0 && stack && offered_stack)
+        signals_offer_stack(offered_stack);
     return result;
 }
 

@@ -15,5 +15,7 @@ void signals_start(void);
 
 /* Lets the calling thread note its own stack overflow, unless it has a signal stack already. */
 void signals_offer_stack(char *stack);
+/* Before that stack's memory goes. */
+void signals_withdraw_stack(const char *stack);
 
 #endif

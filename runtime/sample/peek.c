@@ -1,0 +1,43 @@
+#include "peek.h"
+
+#include "instr_checksum.h"
+#include "sys.h"
+
+enum {
+    SMALLEST_PAGE = 4096,
+    NO_SUCH_OPERATION = -1,
+};
+
+static bool page_is_readable(struct peeker *peeker, uint64_t page)
+{
+    if (!page)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(peeker->pages); i++)
+        if (peeker->pages[i] == page)
+            return true;
+    /* It reads the mask before it looks at the operation, and no sandbox forbids it. */
+    if (sys(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page * SMALLEST_PAGE, NULL, sizeof(uint64_t)) !=
+        -EINVAL)
+        return false;
+    peeker->pages[peeker->count++ % COUNT_OF(peeker->pages)] = page;
+    return true;
+}
+
+bool peek_is_readable(struct peeker *peeker, uint64_t address, size_t size)
+{
+    if (address + size <= address)
+        return false;
+    uint64_t last = (address + size - 1) / SMALLEST_PAGE;
+    for (uint64_t page = address / SMALLEST_PAGE; page <= last; page++)
+        if (!page_is_readable(peeker, page))
+            return false;
+    return true;
+}
+
+bool peek_word(struct peeker *peeker, uint64_t address, uint64_t *word)
+{
+    if (!peek_is_readable(peeker, address, sizeof *word))
+        return false;
+    *word = *(const instr_u64 *)address;
+    return true;
+}

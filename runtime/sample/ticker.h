@@ -1,0 +1,37 @@
+/*
+ * Sends a thread signals as it uses the CPU, never while it waits in a system call.
+ *
+ * A perf event has the rate that was asked for, but is kept to user mode: there it needs no
+ * privilege, and cannot cause an EINTR. A CPU timer fires only on the kernel's ticks, and signals
+ * when the thread is back in user mode. So the timer stands for the time in the kernel, and for all
+ * time where perf events are not allowed.
+ */
+#ifndef RUNTIME_SAMPLE_TICKER_H
+#define RUNTIME_SAMPLE_TICKER_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct ticker {
+    uint64_t period_ns;
+    int timer;
+    void *perf_page;   /* a mapping that keeps the event alive with no descriptor, or NULL */
+    uint64_t clock_ns; /* what the timer accounts for, at its last signal */
+    uint64_t owed_ns;  /* time in the kernel that no sample stands for yet */
+};
+
+struct tick {
+    uint64_t cpu_ns;
+    unsigned flags; /* instr_sample_flags */
+};
+
+/* All are for the calling thread. Returns 0 or -errno. */
+int ticker_start(struct ticker *ticker, int signal, uint64_t period_ns);
+void ticker_stop(struct ticker *ticker);
+
+bool ticker_has_sent(const siginfo_t *info);
+/* What that signal stands for, which may be no time. */
+struct tick ticker_read(struct ticker *ticker, const siginfo_t *info);
+
+#endif
