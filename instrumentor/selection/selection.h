@@ -3,20 +3,14 @@
 #define INSTRUMENTOR_SELECTION_H
 
 #include "common/options.h"
+#include "select/judge.h"
 
 typedef struct {
-    GPtrArray *filters;  /* of Filter; a function must pass each */
-    GPtrArray *loops;    /* of Filter, in pairs; one that passes a pair has its loops timed */
+    struct select_set set;
     GPtrArray *warnings; /* about lines that we cannot honour */
 } Selection;
 
-/* The spellings of one function, and of its file. Each list ends with NULL. */
-typedef struct {
-    const char *const *names;
-    const char *const *signatures; /* with the return type, as TAU has them */
-    const char *const *paths;
-    const char *mangled_name; /* NULL if unknown */
-} Candidate;
+typedef struct select_candidate Candidate;
 
 typedef struct {
     char *excluded_by; /* the option or the line that leaves it out, or NULL; the caller frees it */

@@ -84,8 +84,33 @@ START_TEST(reads_utf16_and_refuses_other_binary)
 }
 END_TEST
 
+static const struct {
+    const char *line;
+    bool is_timed;
+    guint warnings;
+} loop_lines[] = {
+    {"loops routine=\"solve\"", true, 0},
+    {"loops  file = \"s*.c\"\troutine= \"int solve(#\" level=1", true, 0},
+    {"loops file=\"other.c\" routine=\"#\"", false, 0},
+    {"loops routine=\"main\"", false, 0},
+    {"loops routine=\"#\" level=2", true, 1},
+    {"loops routine=\"solve", false, 1},
+    {"loops file=\"solve.c\"", false, 1},
+};
+
+START_TEST(says_whose_loops_to_time)
+{
+    g_autoptr(Selection) selection = selection_new();
+    g_autofree char *file = g_strdup_printf(TAU("INSTRUMENT_SECTION", "%s"), loop_lines[_i].line);
+    ck_assert(selection_add_file(selection, "f", file, strlen(file), NULL));
+    ck_assert_int_eq(selection_times_loops(selection, &solve), loop_lines[_i].is_timed);
+    ck_assert_uint_eq(selection->warnings->len, loop_lines[_i].warnings);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, says_whose_loops_to_time, 0, G_N_ELEMENTS(loop_lines));
     tcase_add_loop_test(tests, judges_by_the_file, 0, G_N_ELEMENTS(files));
     tcase_add_test(tests, reads_utf16_and_refuses_other_binary);
 }
