@@ -104,7 +104,7 @@ bool block_read_events(BlockReader *reader, Trace *trace, const struct thread *t
     }
     /* Opened for each block, since a run may have more nodes than we may have descriptors. */
     const char *path = thread->node->path;
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = thread->node->imported ? dup(fileno(trace->spool)) : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
         trace_add_problem(trace, "%s: %s", path, g_strerror(errno));
         return false;

@@ -89,6 +89,7 @@ void trace_free(Trace *trace)
     g_ptr_array_unref(trace->functions);
     g_ptr_array_unref(trace->problems);
     g_mutex_clear(&trace->problems_lock);
+    g_clear_pointer(&trace->spool, fclose);
     g_free(trace);
 }
 

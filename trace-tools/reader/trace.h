@@ -10,6 +10,7 @@
 #include "instr_format.h"
 
 #include <glib.h>
+#include <stdio.h>
 
 #define TRACE_ERROR g_quark_from_static_string("instr")
 
@@ -51,6 +52,7 @@ struct node {
     char *command;
     char *buffer_path;
     bool running;
+    bool imported;      /* from another tool's format; its blocks are in the trace's `spool` */
     bool tail_lost;     /* so nothing is known of a thread past its last event */
     GArray *functions;  /* uint32_t: the trace's function for each id, from INSTR_FIRST_ID */
     GPtrArray *threads; /* by number */
@@ -67,6 +69,7 @@ typedef struct trace {
     uint32_t note_groups; /* INSTR_NOTE_GROUP of each type of note in it */
     GPtrArray *problems;  /* sentences on what is lost or damaged; streams may add to them */
     GMutex problems_lock;
+    FILE *spool; /* a temporary file with no name, or NULL */
 } Trace;
 
 /*
