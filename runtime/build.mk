@@ -36,5 +36,5 @@ $(BUILD)/lib/%.a:
 	@mkdir -p $(@D)
 	rm -f $@ && $(AR) rcsD $@ $^
 
-runtime_OBJECTS := $(call objects,$(addprefix runtime/,clock.c interpose.c lock.c memory.c \
+runtime_OBJECTS := $(call objects,$(addprefix runtime/,clock.c filter.c interpose.c lock.c memory.c \
 	message.c quantity.c sys.c text.c))
