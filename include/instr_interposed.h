@@ -18,4 +18,8 @@
     X(close) X(close_range) X(closefrom) X(dup2) X(dup3)
 /* clang-format on */
 
+/* Those that INSTR_EVENTS can have watched. */
+#define INSTR_WATCHED(X)
+#define INSTR_WATCHED_IF_LINKED(X)
+
 #endif
