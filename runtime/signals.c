@@ -3,13 +3,19 @@
 #include "ending.h"
 #include "interpose.h"
 #include "node.h"
+#include "sample/sample.h"
 #include "threads.h"
+
+enum {
+    SMALLEST_USABLE_STACK = 4 << 10
+};
 
 typedef void handler_with_info(int number, siginfo_t *info, void *context);
 
 static uint64_t caught;
 static handler_with_info *volatile watched_handlers[NSIG];
 static THREAD_LOCAL void *offered_stack;
+static THREAD_LOCAL stack_t replaced_stack; /* the program's, while the offered one stands for it */
 
 /* Whether returning from the handler runs the faulting instruction again. */
 static bool will_recur(int number, const siginfo_t *info)
@@ -35,6 +41,8 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
     bool has_info = ours.sa_sigaction == on_fatal_signal && ours.sa_flags & SA_SIGINFO;
     bool recurs = has_info && will_recur(number, info);
     if (recurs && number == SIGBUS && recover_from_truncation(info))
+        return;
+    if (has_info && sample_has_overflowed(info))
         return;
 
     ending_by_signal(number);
@@ -138,14 +146,27 @@ void signals_withdraw_stack(const char *stack)
         sys(SYS_sigaltstack, &none, NULL);
 }
 
+/* Older headers promise that 2 KiB hold a signal. With wider registers, ours would be fatal. */
+static bool is_too_small(const stack_t *stack)
+{
+    return stack->ss_size < SMALLEST_USABLE_STACK && !(stack->ss_flags & SS_DISABLE);
+}
+
 INTERPOSE(FIRST_GLIBC, int, sigaltstack, (const stack_t *restrict stack, stack_t *restrict old))
 {
+    if (!offered_stack)
+        return REAL(sigaltstack)(stack, old);
+    uint64_t mask = signals_block();
     int result = REAL(sigaltstack)(stack, old);
-    if (result == 0 && old && offered_stack && old->ss_sp == offered_stack)
-        *old = (stack_t){.ss_flags = SS_DISABLE};
-    /* The program may have given up a stack of its own. */
-    if (result == 0 && stack && offered_stack)
+    if (result == 0 && old && old->ss_sp == offered_stack)
+        *old = replaced_stack.ss_size ? replaced_stack : (stack_t){.ss_flags = SS_DISABLE};
+    if (result == 0 && stack) {
+        replaced_stack = is_too_small(stack) ? *stack : (stack_t){0};
+        if (replaced_stack.ss_size)
+            sys(SYS_sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, NULL);
         signals_offer_stack(offered_stack);
+    }
+    signals_restore(mask);
     return result;
 }
 

@@ -257,5 +257,9 @@ bool frame_rules_find(const struct module *module, uint64_t pc, struct frame_rul
     if (!run_up_to(&state, &common, pc))
         return false;
     state.initial = *rules;
-    return run_up_to(&state, &own, pc);
+    if (!run_up_to(&state, &own, pc))
+        return false;
+    for (int i = 0; i < REGISTERS; i++)
+        rules->changed |= (uint32_t)(rules->registers[i].kind != RULE_UNCHANGED) << i;
+    return true;
 }

@@ -24,6 +24,7 @@ struct rule {
 
 struct frame_rules {
     bool is_signal_frame;
+    uint32_t changed; /* a bit for each register whose rule is not RULE_UNCHANGED */
     struct rule frame_address;
     struct rule registers[REGISTERS];
 };

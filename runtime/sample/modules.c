@@ -10,8 +10,10 @@
 #include "text.h"
 
 #include <elf.h>
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 
 enum {
@@ -35,8 +37,8 @@ static uint32_t fingerprint(struct span span)
 bool module_is_loaded(const struct module *module, struct peeker *peeker)
 {
     struct span span = module->fingerprinted;
-    return peek_is_readable(peeker, span.start, span.end - span.start) &&
-           fingerprint(span) == module->fingerprint;
+    return module->is_permanent || (peek_is_readable(peeker, span.start, span.end - span.start) &&
+                                    fingerprint(span) == module->fingerprint);
 }
 
 static struct module *known_module_at(uint64_t address, struct peeker *peeker)
@@ -110,8 +112,13 @@ static void add_hex_byte(struct text *text, uint8_t byte)
 static void write_label(struct text *text, const struct module *module, struct span build_id,
                         const char *path)
 {
+    static const char deleted[] = " (deleted)";
+    const char *path_end = path + strlen(path);
     struct stat file = {0};
-    sys(SYS_newfstatat, AT_FDCWD, path, &file, 0);
+    if (strlen(path) > strlen(deleted) && strcmp(path_end - strlen(deleted), deleted) == 0)
+        path_end -= strlen(deleted);
+    else
+        sys(SYS_newfstatat, AT_FDCWD, path, &file, 0);
     const uint64_t numbers[] = {module->addresses.start, module->addresses.end, module->bias,
                                 (uint64_t)file.st_size,
                                 file.st_mtim.tv_sec * UINT64_C(1000000000) + file.st_mtim.tv_nsec};
@@ -123,7 +130,7 @@ static void write_label(struct text *text, const struct module *module, struct s
     for (uint64_t at = build_id.start; at < build_id.end; at++)
         add_hex_byte(text, *(const uint8_t *)at);
     text_add(text, build_id.start ? "\t" : "-\t");
-    for (; *path; path++) {
+    for (; path < path_end; path++) {
         bool is_plain = *path >= ' ' && *path <= '~' && *path != '%';
         text_add_char(text, is_plain ? *path : '%');
         if (!is_plain)
@@ -146,11 +153,13 @@ static void add_module(uint64_t base, uint64_t code, const char *path)
     if (!module)
         return;
     *module = found;
+    module->is_permanent = span_holds(found.addresses, getauxval(AT_PHDR)) ||
+                           span_holds(found.addresses, (uintptr_t)gnu_get_libc_version());
     memcpy(module->label, label, text.length);
     __atomic_store_n(&newest, module, __ATOMIC_RELEASE);
 }
 
-static char *next_field(char *line)
+static const char *next_field(const char *line)
 {
     while (*line && *line != ' ')
         line++;
@@ -173,25 +182,20 @@ struct file_start {
     uint64_t inode;
 };
 
-static void read_mapping(char *line, struct file_start *start)
+static void read_mapping(const char *line, struct file_start *start)
 {
-    static const char deleted[] = " (deleted)";
-    char *rights = next_field(line), *offset = next_field(rights);
-    char *inode_digits = next_field(next_field(offset)), *path = next_field(inode_digits);
+    const char *rights = next_field(line), *offset = next_field(rights);
+    const char *inode_digits = next_field(next_field(offset)), *path = next_field(inode_digits);
     uint64_t address = read_hex(line), inode = 0;
-    text_read_number(&(const char *){inode_digits}, &inode);
+    text_read_number(&inode_digits, &inode);
     if (*path != '/' && strcmp(path, INSTR_VDSO_PATH) != 0)
         return;
     /* Some linkers start the code in the file's first page too, after the headers' own mapping. */
     bool is_code = rights[2] == 'x';
     if (!read_hex(offset) && !(is_code && inode && inode == start->inode))
         *start = (struct file_start){address, inode};
-    if (!is_code || inode != start->inode)
-        return;
-    size_t length = strlen(path), suffix = sizeof deleted - 1;
-    if (length > suffix && strcmp(path + length - suffix, deleted) == 0)
-        path[length - suffix] = '\0';
-    add_module(start->address, address, path);
+    if (is_code && inode == start->inode)
+        add_module(start->address, address, path);
 }
 
 static void read_mappings(void)

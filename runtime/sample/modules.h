@@ -25,6 +25,7 @@ struct module {
     struct span frame_data; /* the segment that holds it */
     struct span fingerprinted;
     uint32_t fingerprint;
+    bool is_permanent; /* the program itself, or libc */
     unsigned site;
     char label[];
 };

@@ -1,11 +1,9 @@
 #include "peek.h"
 
-#include "instr_checksum.h"
 #include "sys.h"
 
 enum {
-    SMALLEST_PAGE = 4096,
-    NO_SUCH_OPERATION = -1,
+    NO_SUCH_OPERATION = -1
 };
 
 static bool page_is_readable(struct peeker *peeker, uint64_t page)
@@ -31,13 +29,5 @@ bool peek_is_readable(struct peeker *peeker, uint64_t address, size_t size)
     for (uint64_t page = address / SMALLEST_PAGE; page <= last; page++)
         if (!page_is_readable(peeker, page))
             return false;
-    return true;
-}
-
-bool peek_word(struct peeker *peeker, uint64_t address, uint64_t *word)
-{
-    if (!peek_is_readable(peeker, address, sizeof *word))
-        return false;
-    *word = *(const instr_u64 *)address;
     return true;
 }

@@ -61,12 +61,16 @@ static void record_sample(void *argument)
     *flags = (uint8_t)tick.flags;
     struct unwinder frame;
     unwind_begin(&frame, interruption->context, &sampler->cache);
+    const struct module *named = NULL;
+    uint32_t id = 0;
     do {
         if (end > note + sizeof note - 2 * INSTR_MAX_VARINT) {
             *flags |= INSTR_SAMPLE_CUT;
             break;
         }
-        uint32_t id = frame.module ? module_id(frame.module) : 0;
+        if (frame.module != named)
+            id = frame.module ? module_id(frame.module) : 0;
+        named = frame.module;
         end = instr_put_varint(end, id);
         end = instr_put_varint(end, frame.address - (id ? frame.module->bias : 0));
     } while (unwind_step(&frame));
@@ -201,4 +205,10 @@ void sample_after_cancel(void)
 {
     if (has_started)
         private_signal_take(on_tick);
+}
+
+bool sample_has_overflowed(const siginfo_t *info)
+{
+    return has_started && info->si_signo == SIGIO && info->si_code == SI_KERNEL && this_sampler &&
+           this_sampler->ticker.perf_page;
 }

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_SAMPLE_SAMPLE_H
 #define RUNTIME_SAMPLE_SAMPLE_H
 
+#include <signal.h>
 #include <stdbool.h>
 
 /* What a new thread is to run. */
@@ -26,5 +27,8 @@ bool sample_stop_for_exec(void);
 void sample_resume(void);
 
 void sample_after_cancel(void);
+
+/* Whether this is the SIGIO that a perf event sends when the kernel's queue of signals is full. */
+bool sample_has_overflowed(const siginfo_t *info);
 
 #endif

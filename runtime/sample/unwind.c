@@ -5,6 +5,7 @@
 
 /* The best guess for code that has no tables, such as generated code. */
 static const struct frame_rules by_frame_pointer = {
+    .changed = 1U << FRAME_POINTER | 1U << RETURN_ADDRESS,
     .frame_address = {RULE_REGISTER, FRAME_POINTER, 16},
     .registers = {[FRAME_POINTER] = {RULE_SAVED, 0, -16}, [RETURN_ADDRESS] = {RULE_SAVED, 0, -8}},
 };
@@ -38,7 +39,7 @@ void unwind_begin(struct unwinder *unwinder, const ucontext_t *context, struct u
 }
 
 /* `value` holds the frame address at first. */
-static bool follow(struct unwinder *unwinder, struct rule rule, uint64_t *value)
+static inline bool follow(struct unwinder *unwinder, struct rule rule, uint64_t *value)
 {
     const struct module *module = unwinder->module;
     switch (rule.kind) {
@@ -63,28 +64,28 @@ static bool follow(struct unwinder *unwinder, struct rule rule, uint64_t *value)
 bool unwind_step(struct unwinder *unwinder)
 {
     const struct frame_rules *rules = unwinder->rules;
-    struct registers caller = unwinder->registers;
-    uint64_t frame_address = 0;
+    struct registers *registers = &unwinder->registers;
+    uint64_t callee_pc = registers->pc, callee_stack = registers->values[STACK_POINTER];
+    uint64_t frame_address = 0, restored[REGISTERS];
     if (!follow(unwinder, rules->frame_address, &frame_address))
         return false;
-    caller.values[STACK_POINTER] = frame_address;
-    for (int i = 0; i < REGISTERS; i++) {
-        if (rules->registers[i].kind == RULE_UNCHANGED)
-            continue;
-        caller.values[i] = frame_address;
+    for (uint32_t left = rules->changed; left; left &= left - 1) {
+        int i = __builtin_ctz(left);
+        restored[i] = frame_address;
         /* An epilogue's rules may be stale for registers that no caller needs. */
-        if (!follow(unwinder, rules->registers[i], &caller.values[i]))
-            caller.values[i] = 0;
+        if (!follow(unwinder, rules->registers[i], &restored[i]))
+            restored[i] = 0;
     }
-    caller.pc = machine_plain_address(caller.values[RETURN_ADDRESS]);
+    registers->values[STACK_POINTER] = frame_address;
+    for (uint32_t left = rules->changed; left; left &= left - 1)
+        registers->values[__builtin_ctz(left)] = restored[__builtin_ctz(left)];
 
-    uint64_t before = unwinder->registers.values[STACK_POINTER];
-    uint64_t after = caller.values[STACK_POINTER];
+    uint64_t pc = registers->pc = machine_plain_address(registers->values[RETURN_ADDRESS]);
+    uint64_t stack = registers->values[STACK_POINTER];
     bool was_interrupted = rules->is_signal_frame;
-    if (!caller.pc || (after < before && !was_interrupted) ||
-        (after == before && caller.pc == unwinder->registers.pc))
+    if (!pc || (stack < callee_stack && !was_interrupted) ||
+        (stack == callee_stack && pc == callee_pc))
         return false;
-    unwinder->registers = caller;
-    arrive_at(unwinder, was_interrupted ? caller.pc : caller.pc - 1);
+    arrive_at(unwinder, was_interrupted ? pc : pc - 1);
     return unwinder->module || peek_is_readable(&unwinder->peeker, unwinder->address, 1);
 }
