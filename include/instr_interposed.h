@@ -14,6 +14,7 @@
     X(_exit) X(_Exit) X(quick_exit) X(daemon) X(_Fork) \
     X(execve) X(execv) X(execvp) X(execvpe) X(execl) X(execlp) X(execle) X(fexecve) \
     X(posix_spawn) X(posix_spawnp) \
+    X(pthread_create) X(thrd_create) X(pthread_cancel) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(chroot) \
     X(close) X(close_range) X(closefrom) X(dup2) X(dup3)
 /* clang-format on */

@@ -11,6 +11,7 @@
 
 #include "instr_interposed.h"
 
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
@@ -35,6 +36,9 @@ extern __typeof__(longjmp) __longjmp_chk;
 
 /* Only older standards declare it. */
 extern __typeof__(signal) bsd_signal;
+
+/* Our threads.h hides the standard one. */
+extern int thrd_create(pthread_t *thread, int (*routine)(void *), void *argument);
 
 struct real_functions {
 #define REAL_FIELD(name) __typeof__(name) *(name);
