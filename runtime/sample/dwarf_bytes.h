@@ -33,14 +33,15 @@ static inline uint64_t dwarf_unsigned(struct dwarf_bytes *bytes, unsigned size)
 {
     struct dwarf_bytes taken = dwarf_take(bytes, size);
     uint64_t number = 0;
-    while (taken.end > taken.next)
-        number = number << 8 | *(const uint8_t *)--taken.end;
+    const uint8_t *first = (const uint8_t *)taken.next;
+    for (unsigned i = 0; first && !taken.failed && i < size; i++)
+        number |= (uint64_t)first[i] << 8 * i % 64;
     return number;
 }
 
 static inline int64_t extend_sign(uint64_t number, uint64_t bits)
 {
-    return bits < 64 ? (int64_t)(number << (64 - bits)) >> (64 - bits) : (int64_t)number;
+    return bits && bits < 64 ? (int64_t)(number << (64 - bits)) >> (64 - bits) : (int64_t)number;
 }
 
 static inline int64_t dwarf_signed(struct dwarf_bytes *bytes, unsigned size)
@@ -61,7 +62,7 @@ static inline uint64_t dwarf_uleb(struct dwarf_bytes *bytes)
 static inline int64_t dwarf_sleb(struct dwarf_bytes *bytes)
 {
     uint64_t start = bytes->next, number = dwarf_uleb(bytes);
-    return bytes->failed ? 0 : extend_sign(number, 7 * (bytes->next - start));
+    return extend_sign(number, 7 * (bytes->next - start));
 }
 
 #endif

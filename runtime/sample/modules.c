@@ -198,13 +198,12 @@ static void read_mapping(const char *line, struct file_start *start)
         add_module(start->address, address, path);
 }
 
-static void read_mappings(void)
+static bool read_mappings(const char *path)
 {
     static char chunk[4096], line[PATH_MAX + 128];
-    /* The first thread, which /proc/self stands for, may have left. */
-    int fd = sys_open("/proc/thread-self/maps", O_RDONLY);
+    int fd = sys_open(path, O_RDONLY);
     if (fd < 0)
-        return;
+        return false;
     struct file_start start = {0};
     struct text text = TEXT_IN(line);
     for (long size; (size = sys(SYS_read, fd, chunk, sizeof chunk)) > 0;) {
@@ -218,6 +217,7 @@ static void read_mappings(void)
         }
     }
     sys(SYS_close, fd);
+    return start.address != 0;
 }
 
 void modules_scan(void)
@@ -226,7 +226,9 @@ void modules_scan(void)
     uint64_t began_ns = clock_ns(CLOCK_MONOTONIC);
     if (began_ns >= next_scan_ns) {
         const struct module *before = newest;
-        read_mappings();
+        /* Emulators know only the first, which is empty once the main thread has left. */
+        if (!read_mappings("/proc/self/maps"))
+            read_mappings("/proc/thread-self/maps");
         if (newest == before)
             next_scan_ns = began_ns + PATIENCE * (clock_ns(CLOCK_MONOTONIC) - began_ns);
     }

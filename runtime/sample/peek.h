@@ -21,7 +21,9 @@ bool peek_is_readable(struct peeker *peeker, uint64_t address, size_t size);
 
 static inline bool peek_word(struct peeker *peeker, uint64_t address, uint64_t *word)
 {
-    if (!peeker->latest || address - peeker->latest > SMALLEST_PAGE - sizeof *word) {
+    if (address < SMALLEST_PAGE)
+        return false;
+    if (address - peeker->latest > SMALLEST_PAGE - sizeof *word) {
         if (!peek_is_readable(peeker, address, sizeof *word))
             return false;
         peeker->latest = address - address % SMALLEST_PAGE;

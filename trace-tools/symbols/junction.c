@@ -65,6 +65,17 @@ static guint find_function(const struct function *function, const GPtrArray *fra
     return by_place ?: by_name;
 }
 
+/* Past the entry point and the system's libraries, which start the program or the thread. */
+static guint skip_start(const GPtrArray *frames)
+{
+    for (guint i = 1; i < frames->len; i++) {
+        const char *module = ((const struct native_frame *)frames->pdata[i])->module;
+        if (!strstr(module, "/libc.so") && !strstr(module, "/libstdc++.so"))
+            return i;
+    }
+    return 0;
+}
+
 guint junction_find(const Trace *trace, const GArray *traced, const GPtrArray *frames)
 {
     guint found = 0;
@@ -74,5 +85,5 @@ guint junction_find(const Trace *trace, const GArray *traced, const GPtrArray *f
         if (function->kind <= INSTR_NAME_LEAF)
             found = find_function(function, frames);
     }
-    return found;
+    return found || !traced->len ? found : skip_start(frames);
 }

@@ -6,7 +6,8 @@
 
 /*
  * The index of the first native_frame below the innermost traced function that is among `frames`,
- * or 0 if there is none. Both are outermost first; `traced` holds function numbers.
+ * or else of the first that is the program's own. Both are outermost first; `traced` holds function
+ * numbers.
  */
 guint junction_find(const Trace *trace, const GArray *traced, const GPtrArray *frames);
 
