@@ -1,5 +1,7 @@
 #include "common/options.h"
 
+#include "common/argument_choice.h"
+
 #include <string.h>
 
 #define PREFIX "--instr-"
@@ -77,6 +79,12 @@ bool options_add(Options *options, const char *word, GError **error)
         return fail_with(error, PREFIX "%s takes no value", name);
     if (!rule)
         return fail_with(error, "unknown option '%s'; " PREFIX "help lists the options", word);
+
+    if (rule->field == offsetof(Options, args)) {
+        g_autoptr(ArgumentChoice) choice = argument_choice_new(value, error);
+        if (!choice)
+            return false;
+    }
 
     if (value)
         words_add(G_STRUCT_MEMBER(GPtrArray *, options, rule->field), value, NULL);

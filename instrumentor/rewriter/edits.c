@@ -2,6 +2,7 @@
 
 typedef struct {
     guint offset, removed;
+    Rank rank;
     char *inserted;
 } Edit;
 
@@ -17,25 +18,33 @@ GArray *edits_new(void)
     return edits;
 }
 
+void edits_insert_ranked(GArray *edits, guint offset, Rank rank, const char *text)
+{
+    Edit edit = {offset, 0, rank, g_strdup(text)};
+    g_array_append_val(edits, edit);
+}
+
 void edits_insert(GArray *edits, guint offset, const char *format, ...)
 {
     va_list list;
     va_start(list, format);
-    Edit edit = {offset, 0, g_strdup_vprintf(format, list)};
+    Edit edit = {offset, 0, RANK_USUAL, g_strdup_vprintf(format, list)};
     va_end(list);
     g_array_append_val(edits, edit);
 }
 
 void edits_remove(GArray *edits, guint offset, guint length)
 {
-    Edit edit = {offset, length, g_strdup("")};
+    Edit edit = {offset, length, RANK_USUAL, g_strdup("")};
     g_array_append_val(edits, edit);
 }
 
 static int compare_offsets(const void *left, const void *right)
 {
-    guint a = ((const Edit *)left)->offset, b = ((const Edit *)right)->offset;
-    return (a > b) - (a < b);
+    const Edit *a = left, *b = right;
+    if (a->offset == b->offset)
+        return (int)a->rank - (int)b->rank;
+    return a->offset > b->offset ? 1 : -1;
 }
 
 GString *edits_apply(GArray *edits, const char *bytes, guint size)

@@ -6,7 +6,14 @@
 
 GArray *edits_new(void);
 
-/* Insertions at one offset appear in the order in which they were added. */
+/* Insertions at one offset appear by rank, and then in the order in which they were added. */
+typedef enum {
+    RANK_FIRST,     /* at the start of a block, or after a label */
+    RANK_STATEMENT, /* around a statement */
+    RANK_USUAL,
+} Rank;
+
+void edits_insert_ranked(GArray *edits, guint offset, Rank rank, const char *text);
 void edits_insert(GArray *edits, guint offset, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void edits_remove(GArray *edits, guint offset, guint length);
 

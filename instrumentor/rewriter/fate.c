@@ -1,5 +1,8 @@
 #include "rewriter/fate.h"
 
+#include "rewriter/outline.h"
+#include "rewriter/parameters.h"
+
 static const struct {
     Traits trait;
     const char *reason;
@@ -68,9 +71,26 @@ static char *without_template_lists(const char *name)
     return g_string_free(g_string_append(out, name), false);
 }
 
-static Verdict consult(const Selection *selection, const Text *text, const Function *function,
+/* To ask for the arguments of a function by its very name is to ask for its calls. */
+static bool choose_parameters(const Wishes *wishes, const Text *text, const Candidate *candidate,
+                              Function *function)
+{
+    bool is_named = false;
+    for (guint i = 0; i < wishes->arguments->len; i++) {
+        const ArgumentChoice *choice = wishes->arguments->pdata[i];
+        if (!selection_name_matches(choice->pattern, candidate))
+            continue;
+        bool is_exact = !strpbrk(choice->pattern, "*?[");
+        parameters_choose(text, function, choice->names, is_exact);
+        is_named |= is_exact;
+    }
+    return is_named;
+}
+
+static Verdict consult(const Wishes *wishes, const Functions *functions, Function *function,
                        Paths *paths)
 {
+    const Text *text = functions->text;
     const char *spelled = text_place(text, function->name_token).file;
     const SourcePath *path = paths_resolve(paths, spelled);
     g_autofree char *generic_name = without_template_lists(function->qualified_name);
@@ -85,10 +105,16 @@ static Verdict consult(const Selection *selection, const Text *text, const Funct
         .paths = (const char *const[]){spelled, path->absolute, path->recorded, NULL},
         .mangled_name = function->mangled_name,
     };
-    return selection_judge(selection, &candidate);
+    Verdict verdict = selection_judge(wishes->selection, &candidate);
+    if (verdict.excluded_by)
+        return verdict;
+    if (selection_times_loops(wishes->selection, &candidate))
+        function->outline = outline_new(functions, function);
+    verdict.is_named |= choose_parameters(wishes, text, &candidate, function);
+    return verdict;
 }
 
-void fate_decide(Functions *functions, const Selection *selection, bool trace_trivial, Paths *paths)
+void fate_decide(Functions *functions, const Wishes *wishes, Paths *paths)
 {
     g_autoptr(GHashTable) by_identity = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) judged = g_hash_table_new(NULL, NULL);
@@ -104,9 +130,9 @@ void fate_decide(Functions *functions, const Selection *selection, bool trace_tr
         Function *function = functions->all->pdata[i];
         const char *obstacle = find_obstacle(function, functions->text->dialect);
         Verdict verdict = obstacle ? (Verdict){g_strdup(obstacle), false}
-                                   : consult(selection, functions->text, function, paths);
+                                   : consult(wishes, functions, function, paths);
         function->reason = verdict.excluded_by;
-        if (!function->reason && !trace_trivial && !verdict.is_named &&
+        if (!function->reason && !wishes->trace_trivial && !verdict.is_named &&
             is_trivial(&judge, function))
             function->reason = g_strdup("trivial inline: no loop and no real call");
         function->is_traced = !function->reason && !(function->traits & TRAIT_UNNAMED);

@@ -1,5 +1,7 @@
 #include "rewriter/function.h"
 
+#include "rewriter/outline.h"
+
 static void function_free(void *data)
 {
     Function *function = data;
@@ -10,6 +12,8 @@ static void function_free(void *data)
     g_array_unref(function->callees);
     g_array_unref(function->rejoins);
     g_array_unref(function->handlers);
+    g_clear_pointer(&function->outline, outline_free);
+    g_clear_pointer(&function->parameters, g_array_unref);
     g_free(function->reason);
     g_free(function);
 }

@@ -23,9 +23,10 @@ typedef enum {
     TRAIT_OPENMP = 1 << 15,
     TRAIT_RETURNS_TWICE = 1 << 16,
     TRAIT_LAMBDA = 1 << 17,
-    TRAIT_UNPARSED = 1 << 18,        /* found by its tokens, not by libclang */
-    TRAIT_UNNAMED = 1 << 19,         /* and not understood well enough to be named */
-    TRAIT_SEES_NO_GLOBALS = 1 << 20, /* clang takes OpenMP's default(none) to cover lambdas too */
+    TRAIT_UNPARSED = 1 << 18,         /* found by its tokens, not by libclang */
+    TRAIT_UNNAMED = 1 << 19,          /* and not understood well enough to be named */
+    TRAIT_SEES_NO_GLOBALS = 1 << 20,  /* clang takes OpenMP's default(none) to cover lambdas too */
+    TRAIT_IN_CLOSED_REGION = 1 << 21, /* it stands inside such a region itself */
 } Traits;
 
 typedef struct {
@@ -39,9 +40,11 @@ typedef struct {
     TokenRange body;       /* the braces; zeros if it is defaulted */
     guint end_of_handlers; /* of a function-try-block that can be put in braces; otherwise 0 */
     Traits traits;
-    GArray *callees;  /* identities of the functions that an inline one calls */
-    GArray *rejoins;  /* TokenRange of each call that returns twice */
-    GArray *handlers; /* the opening brace of each catch block */
+    GArray *callees;         /* identities of the functions that an inline one calls */
+    GArray *rejoins;         /* TokenRange of each call that returns twice */
+    GArray *handlers;        /* the opening brace of each catch block */
+    struct outline *outline; /* if its loops are to be timed; otherwise NULL */
+    GArray *parameters;      /* of Parameter: those that are asked for; or NULL */
     bool is_traced;
     char *reason; /* for its fate */
 } Function;

@@ -1,12 +1,14 @@
 #include "rewriter/leaf.h"
 
+#include "rewriter/outline.h"
+#include "rewriter/traits.h"
+
 static const char *const type_words[] = {
     "int",   "long",   "unsigned", "char",     "short", "signed", "void",
     "float", "double", "const",    "volatile", "_Bool", NULL,
 };
 
 static const char *const conditions[] = {"if", "for", "while", "switch", NULL};
-static const char *const asm_words[] = {"asm", "__asm", "__asm__", NULL};
 
 static const char *const other_keywords[] = {
     "return",     "else",          "do",           "case",     "default",
@@ -22,7 +24,7 @@ static const char *const calling_builtins[] = {"*jmp", "*_apply", "*_call_*", "*
 static bool is_keyword_or_builtin(const Text *text, guint word)
 {
     if (token_is_any(text, word, conditions) || token_is_any(text, word, type_words) ||
-        token_is_any(text, word, other_keywords) || token_is_any(text, word, asm_words) ||
+        token_is_any(text, word, other_keywords) || token_is_asm_keyword(text, word) ||
         (text->dialect->is_cxx && token_is_any(text, word, cxx_keywords)))
         return true;
     if (text->bytes[token_at(text, word)->start] != '_')
@@ -111,12 +113,13 @@ static bool names_only_primitives(const Text *text, const Function *function)
 
 bool is_leaf(const Text *text, const Function *function)
 {
-    if ((function->traits & TRAIT_OPENMP) || function->end_of_handlers)
+    if ((function->traits & TRAIT_OPENMP) || function->end_of_handlers ||
+        (function->outline && function->outline->loops->len))
         return false;
     /* An attribute, and so a clean-up, looks like a call. */
     for (guint i = function->body.first + 1; i < function->body.last; i++)
         if (token_kind(text, i) == '(' ? opens_arguments(text, i)
-                                       : token_is_any(text, i, asm_words) && asm_may_call(text, i))
+                                       : token_is_asm_keyword(text, i) && asm_may_call(text, i))
             return false;
     return !text->dialect->is_cxx || names_only_primitives(text, function);
 }

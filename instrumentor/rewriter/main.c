@@ -3,6 +3,7 @@
 #include "rewriter/edits.h"
 #include "rewriter/fate.h"
 #include "rewriter/find.h"
+#include "rewriter/listing.h"
 #include "rewriter/probes.h"
 #include "rewriter/recover.h"
 #include "rewriter/suitability.h"
@@ -35,25 +36,17 @@ static bool report_fates(const Request *request, const Functions *functions, con
 {
     g_autoptr(GString) list = g_string_new(NULL);
     g_autoptr(GString) warnings = g_string_new(NULL);
-    for (guint i = 0; i < functions->all->len; i++) {
-        const Function *function = functions->all->pdata[i];
-        Place place = text_place(functions->text, function->name_token);
-        g_autofree char *file = printable(paths_resolve(paths, place.file)->recorded);
-        g_autofree char *name = printable(function->name);
-        bool is_lost = !function->is_traced && !function->reason;
-        g_autofree char *cause =
-            is_lost ? parse_error_before(parse, functions->text, function->body.first) : NULL;
-        g_autofree char *reason = printable(is_lost            ? cause
-                                            : function->reason ? function->reason
-                                                               : "selected");
-        g_string_append_printf(list, "%s:%u\t%s\t%s\t%s\n", file, place.line, name,
-                               function->is_traced ? "traced" : "skipped", reason);
-        if (is_lost)
-            g_string_append_printf(warnings, "%s:%u: '%s' is not traced: %s\n", file, place.line,
-                                   name, reason);
-    }
+    listing_write(functions, parse, paths, list, warnings);
     return save(request, WORKSPACE_LIST, list->str, error) &&
            save(request, WORKSPACE_WARNINGS, warnings->str, error);
+}
+
+static GPtrArray *read_argument_choices(const Options *options)
+{
+    GPtrArray *choices = g_ptr_array_new_with_free_func((GDestroyNotify)argument_choice_free);
+    for (guint i = 0; i < options->args->len; i++) /* options_add has checked them */
+        g_ptr_array_add(choices, argument_choice_new(options->args->pdata[i], NULL));
+    return choices;
 }
 
 static bool rewrite_text(const Request *request, const Text *text, GError **error)
@@ -72,7 +65,8 @@ static bool rewrite_text(const Request *request, const Text *text, GError **erro
     traits_complete(functions);
 
     g_autoptr(Paths) paths = paths_new(request->flags);
-    fate_decide(functions, selection, request->options->all, paths);
+    g_autoptr(GPtrArray) arguments = read_argument_choices(request->options);
+    fate_decide(functions, &(Wishes){selection, arguments, request->options->all}, paths);
 
     g_autoptr(GArray) edits = edits_new();
     probes_plan(functions, request->flags, paths, edits);

@@ -28,6 +28,14 @@ ProbeStyle probe_style(const Dialect *dialect, const GPtrArray *flags)
     };
 }
 
+void prelude_declare(const Dialect *dialect, const char *result, const char *name,
+                     const char *parameters, GString *out)
+{
+    g_string_append_printf(out, "extern %s%s __instr_%s(%s) __attribute__((__nothrow__%s));",
+                           dialect->is_cxx ? "\"C\" " : "", result, name, parameters,
+                           dialect->is_clang ? "" : ", __noplt__");
+}
+
 /*
  * Only gcc has the noplt attribute. For clang a pointer does the same, if `used` keeps the
  * optimiser from seeing through it.
@@ -37,9 +45,7 @@ static void declare_runtime(const Dialect *dialect, GString *out)
     for (size_t i = 0; i < G_N_ELEMENTS(runtime_functions); i++) {
         const char *result = runtime_functions[i].result, *name = runtime_functions[i].name;
         const char *parameters = runtime_functions[i].parameters;
-        g_string_append_printf(out, "extern %s%s __instr_%s(%s) __attribute__((__nothrow__%s));",
-                               dialect->is_cxx ? "\"C\" " : "", result, name, parameters,
-                               dialect->is_clang ? "" : ", __noplt__");
+        prelude_declare(dialect, result, name, parameters, out);
         if (dialect->is_clang)
             g_string_append_printf(out,
                                    "static %s (*__instr_to_%s)(%s) __attribute__((__nothrow__, "
@@ -80,7 +86,8 @@ static void insert_at_top(const Text *text, const char *lines, GArray *edits)
                  text->bytes);
 }
 
-void prelude_plan_declarations(const Text *text, ProbeStyle style, guint sites, GArray *edits)
+void prelude_plan_declarations(const Text *text, ProbeStyle style, guint sites, const char *more,
+                               GArray *edits)
 {
     g_autoptr(GString) out = g_string_new("# 0 \"<built-in>\" 3\n");
     declare_runtime(text->dialect, out);
@@ -92,7 +99,7 @@ void prelude_plan_declarations(const Text *text, ProbeStyle style, guint sites, 
         g_string_append(out, "template <class> struct __attribute__((__visibility__(\"hidden\"))) "
                              "__instr_instance { static unsigned __site; };"
                              "template <class _Tag> unsigned __instr_instance<_Tag>::__site;");
-    insert_at_top(text, out->str, edits);
+    insert_at_top(text, g_string_append(out, more)->str, edits);
 }
 
 void prelude_plan_undefines(const Text *text, GArray *edits)

@@ -14,8 +14,13 @@ typedef struct {
 /* `flags` are the user's code generation flags. */
 ProbeStyle probe_style(const Dialect *dialect, const GPtrArray *flags);
 
+/* Appends the declaration of the runtime's __instr_NAME. */
+void prelude_declare(const Dialect *dialect, const char *result, const char *name,
+                     const char *parameters, GString *out);
+
 /* Each plans an insertion after the line markers with which the text starts. */
-void prelude_plan_declarations(const Text *text, ProbeStyle style, guint sites, GArray *edits);
+void prelude_plan_declarations(const Text *text, ProbeStyle style, guint sites, const char *more,
+                               GArray *edits);
 void prelude_plan_undefines(const Text *text, GArray *edits);
 
 #endif

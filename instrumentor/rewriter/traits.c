@@ -63,6 +63,11 @@ static Traits look_up_attribute(const Text *text, guint index)
     return 0;
 }
 
+bool token_is_asm_keyword(const Text *text, guint index)
+{
+    return token_is_any(text, index, (const char *const[]){"asm", "__asm", "__asm__", NULL});
+}
+
 bool token_is_attribute_keyword(const Text *text, guint index)
 {
     return token_is(text, index, "__attribute__") || token_is(text, index, "__attribute");
@@ -127,7 +132,7 @@ Traits traits_of_lambda(const Text *text, guint introducer, guint opening_brace)
     return traits;
 }
 
-static bool is_loop(const Text *text, guint index)
+bool is_loop(const Text *text, guint index)
 {
     if (!token_is_any(text, index, loop_words))
         return false;
@@ -272,5 +277,7 @@ void traits_complete(Functions *functions)
         if (matches_any(sanitizer_hooks, function->name))
             function->traits |= TRAIT_SANITIZER_HOOK;
         read_body(functions, function);
+        if ((function->traits & TRAIT_SEES_NO_GLOBALS) && (function->traits & TRAIT_LAMBDA))
+            function->traits |= TRAIT_IN_CLOSED_REGION;
     }
 }

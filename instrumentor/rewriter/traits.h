@@ -15,7 +15,10 @@ Traits traits_of_lambda(const Text *text, guint introducer, guint opening_brace)
 void traits_complete(Functions *functions);
 
 guint start_of_declaration(const Text *text, guint token);
+/* Whether the token is `for`, `goto`, or a `while` whose condition is not plainly false. */
+bool is_loop(const Text *text, guint index);
 bool has_loop(const Text *text, TokenRange range);
+bool token_is_asm_keyword(const Text *text, guint index);
 bool token_is_attribute_keyword(const Text *text, guint index);
 
 #endif

@@ -1,3 +1,151 @@
 #include "annex.h"
 
-const struct annex argument_annex;
+#include "analysis/by_argument.h"
+#include "commands/ranking.h"
+
+#define TABLE_NAME "arguments"
+
+enum {
+    MOST_VALUES = 1000, /* of each parameter, so that memory does not grow with the calls */
+    MOST_VALUES_BY_NAME = 100000,
+    WIDEST_COLUMN = 40,
+};
+
+struct listing {
+    GPtrArray *rows;
+    const struct totals *totals;
+};
+
+static char *chosen_name;
+
+static const GOptionEntry options[] = {
+    {"by-arg", 0, 0, G_OPTION_ARG_FILENAME, &chosen_name,
+     "Split each function's time by the value of this argument", "NAME"},
+    {0},
+};
+
+static const char *chosen_table(void)
+{
+    return chosen_name ? TABLE_NAME : NULL;
+}
+
+static int compare_rows(const void *first, const void *second)
+{
+    const struct value_cost *a = *(void *const *)first, *b = *(void *const *)second;
+    int order = compare_ranked((struct ranked){&a->cost, a->function},
+                               (struct ranked){&b->cost, b->function}, SORT_TOTAL);
+    order = order ? order : strcmp(a->parameter, b->parameter);
+    return order ? order : strverscmp(a->value, b->value);
+}
+
+static void explain_absence(Trace *trace, GError **error)
+{
+    g_autoptr(GPtrArray) parameters = costs_by_argument(trace, NULL, 0);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GString) advice = g_string_new(NULL);
+    FOR_EACH (struct value_cost, row, parameters)
+        if (g_hash_table_add(seen, row->parameter))
+            g_string_append_printf(advice, "%s%s", advice->len ? ", " : "it has ", row->parameter);
+    g_set_error(error, TRACE_ERROR, 0, "%s has no argument called '%s'; %s", trace->path,
+                chosen_name, advice->len ? advice->str : "build with --instr-args=FUNCTION");
+}
+
+static void *analyse(Trace *trace, const Profile *profile, GError **error)
+{
+    g_autoptr(GPtrArray) rows =
+        costs_by_argument(trace, chosen_name, chosen_name ? MOST_VALUES_BY_NAME : MOST_VALUES);
+    if (chosen_name && !rows->len) {
+        explain_absence(trace, error);
+        return NULL;
+    }
+    g_ptr_array_sort(rows, compare_rows);
+    struct listing listing = {g_steal_pointer(&rows), &profile->totals};
+    return g_memdup2(&listing, sizeof listing);
+}
+
+static void write_for_programs(const struct listing *listing, Output *output,
+                               enum table_format format, guint count)
+{
+    static const struct column columns[] = {
+        {"function", NULL, 0},
+        {"file", NULL, 0},
+        {"line", format_decimal, 0},
+        {"calls", format_decimal, 0},
+        {"total_ns", format_decimal, 0},
+        {"self_ns", format_decimal, 0},
+        {"unfinished", format_decimal, 0},
+        {"argument", NULL, 0},
+        {"type", NULL, 0},
+        {"value", NULL, 0},
+    };
+    struct table table = table_begin(output, format, columns, G_N_ELEMENTS(columns));
+    for (guint i = 0; i < count; i++) {
+        const struct value_cost *row = listing->rows->pdata[i];
+        const struct cell cells[G_N_ELEMENTS(columns)] = {
+            TEXT(row->function->name),
+            TEXT(row->function->file),
+            NUMBER(row->function->line),
+            NUMBER(row->cost.calls),
+            NUMBER(row->cost.total_ns),
+            NUMBER(row->cost.self_ns),
+            NUMBER(row->cost.unfinished),
+            TEXT(row->parameter),
+            TEXT(row->type),
+            {.text = row->value, .is_numeral = row->is_numeral},
+        };
+        table_row(&table, cells);
+    }
+    table_end(&table);
+}
+
+static void write_for_people(const struct listing *listing, Output *output, guint count)
+{
+    size_t width = strlen("function");
+    for (guint i = 0; i < count; i++)
+        width = MAX(width, strlen(((struct value_cost *)listing->rows->pdata[i])->function->name));
+    struct column columns[COST_COLUMNS + 2] = {
+        [COST_COLUMNS] = {"function", NULL, (unsigned)MIN(width, WIDEST_COLUMN)},
+        {"argument", NULL, 0},
+    };
+    cost_columns(columns, listing->totals);
+
+    output_printf(output, "%sTime by argument\n", chosen_name ? "" : "\n");
+    struct table table = table_begin(output, TABLE_TEXT, columns, G_N_ELEMENTS(columns));
+    for (guint i = 0; i < count; i++) {
+        const struct value_cost *row = listing->rows->pdata[i];
+        g_autofree char *argument = g_strconcat(row->parameter, " = ", row->value, NULL);
+        struct cell cells[] = {[COST_COLUMNS] = TEXT(row->function->name), TEXT(argument)};
+        cost_cells(cells, &row->cost, listing->totals);
+        table_row(&table, cells);
+    }
+    table_end(&table);
+    guint left_out = listing->rows->len - count;
+    if (left_out)
+        output_printf(output, "(%s more row%s)\n", FORMATTED(format_count, left_out),
+                      plural(left_out));
+}
+
+static void write_table(void *result, Output *output, enum table_format format, uint64_t most_rows)
+{
+    const struct listing *listing = result;
+    guint count = (guint)MIN(listing->rows->len, most_rows);
+    if (format != TABLE_TEXT)
+        write_for_programs(listing, output, format, count);
+    else if (listing->rows->len)
+        write_for_people(listing, output, count);
+}
+
+static void listing_free(void *result)
+{
+    g_ptr_array_unref(((struct listing *)result)->rows);
+    g_free(result);
+}
+
+const struct annex argument_annex = {
+    .note_groups = INSTR_NOTE_GROUP(INSTR_ARGUMENT_NOTES),
+    .options = options,
+    .chosen_table = chosen_table,
+    .analyse = analyse,
+    .tables = {{TABLE_NAME, write_table}},
+    .free = listing_free,
+};

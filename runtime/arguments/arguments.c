@@ -1,0 +1,125 @@
+/* Turns a parameter into a note. See instr_arguments.h. */
+#include "instr_arguments.h"
+
+#include "instr_probe.h"
+#include "interpose.h"
+#include "note.h"
+#include "sample/peek.h"
+#include "sys.h"
+
+#include <float.h>
+#include <string.h>
+
+enum {
+    WIDE_SIZE = 16,
+    LONG_DOUBLE_BYTES = LDBL_MANT_DIG == 64 ? 10 : 16, /* without its padding */
+    HEAD_ROOM = 2 * INSTR_MAX_VARINT,
+};
+
+typedef uint32_t __attribute__((may_alias, aligned(1))) any_u32;
+
+static inline uint8_t *put_head(uint8_t *out, uint32_t label, unsigned form)
+{
+    unsigned element = form >> INSTR_FORM_ELEMENT_SHIFT;
+    out = instr_put_varint(out, 2 * (uint64_t)label + (element != 0));
+    return element ? instr_put_varint(out, element - 1) : out;
+}
+
+static inline uint64_t read_integer(const void *value, size_t size, bool is_signed)
+{
+    uint64_t number = size == 8   ? *(const instr_u64 *)value
+                      : size == 4 ? *(const any_u32 *)value
+                      : size == 2 ? *(const instr_u16 *)value
+                                  : *(const uint8_t *)value;
+    unsigned unused_bits = (64 - 8 * size) % 64;
+    return is_signed ? instr_zigzag((int64_t)(number << unused_bits) >> unused_bits) : number;
+}
+
+static enum instr_string_end read_string(uintptr_t address, uint8_t *to, size_t *length)
+{
+    struct peeker peeker = {0};
+    for (*length = 0; peek_is_readable(&peeker, address + *length, 1); ++*length) {
+        to[*length] = *(const uint8_t *)(address + *length);
+        if (!to[*length])
+            return INSTR_STRING_WHOLE;
+        if (*length == INSTR_LONGEST_STRING)
+            break;
+    }
+    return *length ? INSTR_STRING_CUT : INSTR_STRING_UNREADABLE;
+}
+
+__attribute__((noinline)) static void record_string(uint32_t label, unsigned form,
+                                                    uintptr_t address)
+{
+    uint8_t bytes[HEAD_ROOM + INSTR_LONGEST_STRING + 2];
+    uint8_t *ending = put_head(bytes, label, form), *text = ending + 1;
+    size_t length;
+    *ending = read_string(address, text, &length);
+    uint8_t *end =
+        *ending == INSTR_STRING_UNREADABLE ? instr_put_varint(text, address) : text + length;
+    note_attach(INSTR_ARGUMENT_STRING, bytes, (size_t)(end - bytes));
+}
+
+static inline void record(uint32_t label, unsigned form, const void *value, uint32_t enumeration)
+{
+    unsigned type = (uint8_t)form;
+    size_t size = (uint8_t)(form >> INSTR_FORM_SIZE_SHIFT);
+    if (unlikely(!label || !value || size > WIDE_SIZE)) /* a reference may be null after all */
+        return;
+    if (type == INSTR_ARGUMENT_STRING)
+        return record_string(label, form, *(const instr_u64 *)value);
+
+    uint8_t bytes[HEAD_ROOM + 2 * INSTR_MAX_VARINT], *end = put_head(bytes, label, form);
+    if (type == INSTR_ARGUMENT_REAL) {
+        size = size == sizeof(long double) ? LONG_DOUBLE_BYTES : size;
+        end = (uint8_t *)memcpy(end, value, size) + size;
+    } else if (size == WIDE_SIZE) {
+        *end++ = type == INSTR_ARGUMENT_SIGNED;
+        end = (uint8_t *)memcpy(end, value, size) + size;
+        type = INSTR_ARGUMENT_WIDE;
+    } else {
+        end = instr_put_varint(end, read_integer(value, size, type == INSTR_ARGUMENT_SIGNED));
+        if (enumeration)
+            end = instr_put_varint(end, enumeration);
+    }
+    note_attach(type, bytes, (size_t)(end - bytes));
+}
+
+EXPORTED void __instr_argument(unsigned *site, const char *where, unsigned form, const void *value)
+{
+    record(note_name(site, where), form, value, 0);
+}
+
+static bool is_named_in(const char *signature, const char *where)
+{
+    while (*where++ != '\t')
+        continue;
+    size_t length = 0, signature_length = strlen(signature);
+    while (where[length] != '\t')
+        length++;
+    if (signature_length < length + strlen("= ]"))
+        return false;
+    const char *tail = signature + signature_length - length - strlen("= ]");
+    return !strncmp(tail, "= ", 2) && !strncmp(tail + 2, where, length);
+}
+
+static uint32_t name_enumeration(unsigned *site, const char *where, const char *signature)
+{
+    unsigned key = __atomic_load_n(site, __ATOMIC_RELAXED);
+    if (key == __instr_site_off)
+        return 0;
+    while (!key && signature && *where && !is_named_in(signature, where))
+        where += strlen(where) + 1;
+    if (key || *where)
+        return note_name(site, where);
+    __atomic_store_n(site, __instr_site_off, __ATOMIC_RELAXED);
+    return 0;
+}
+
+EXPORTED void __instr_enum_argument(unsigned *site, const char *where, unsigned form,
+                                    const void *value, unsigned *enumeration_site,
+                                    const char *enumerations, const char *signature)
+{
+    uint32_t enumeration = name_enumeration(enumeration_site, enumerations, signature);
+    record(note_name(site, where), form, value, enumeration);
+}
