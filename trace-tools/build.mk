@@ -1,10 +1,15 @@
-TOOL_SOURCES := $(wildcard trace-tools/*.c trace-tools/*/*.c)
+# libotf2 is optional. Without it, otf2_absent.c stands in for otf2.c.
+OTF2_LIBS ?= $(shell pkg-config --silence-errors --libs 'otf2 >= 3')
+OTF2_CFLAGS := $(if $(OTF2_LIBS),$(call system_includes,otf2))
+UNUSED_EXPORTER := trace-tools/export/otf2$(if $(OTF2_LIBS),_absent).c
+
+TOOL_SOURCES := $(filter-out $(UNUSED_EXPORTER),$(wildcard trace-tools/*.c trace-tools/*/*.c))
 SOURCES += $(TOOL_SOURCES)
 PRODUCTS += $(BUILD)/bin/instr
 
-$(call part_cflags,trace-tools/,-Itrace-tools $(GLIB_CFLAGS) $(SANITIZE))
+$(call part_cflags,trace-tools/,-Itrace-tools $(GLIB_CFLAGS) $(OTF2_CFLAGS) $(SANITIZE))
 trace-tools_OBJECTS := $(call objects,$(filter-out trace-tools/main.c,$(TOOL_SOURCES)))
-trace-tools_LIBS := -lz -ldw -lelf -lstdc++ -lm
+trace-tools_LIBS := -lz -ldw -lelf -lstdc++ -lm $(OTF2_LIBS)
 
 $(BUILD)/bin/instr: $(call objects,$(TOOL_SOURCES))
 	@mkdir -p $(@D)

@@ -21,7 +21,15 @@ struct format {
 /* clang-format off */
 #define FORMATS(X) \
     X("perfetto", export_perfetto, BROWSER_TIMELINE, NULL) \
-    X("chrome", export_chrome, BROWSER_TIMELINE, NULL)
+    X("chrome", export_chrome, BROWSER_TIMELINE, NULL) \
+    X("otf2", export_otf2, TIMELINE, "traces(\\.otf2|\\.def)?|\\d+\\.(evt|def)") \
+    X("tau", export_tau, TIMELINE, "tautrace(\\.\\d+){3}\\.trc|events\\.\\d+\\.edf") \
+    X("tau-profile", export_tau_profile, SUMS, "profile(\\.\\d+){3}") \
+    X("pprof", export_pprof, SUMS, NULL) \
+    X("speedscope", export_speedscope, BROWSER_TIMELINE, NULL) \
+    X("folded", export_folded, SUMS, NULL) \
+    X("callgrind", export_callgrind, SUMS, NULL) \
+    X("flame", export_flame, SUMS, NULL)
 /* clang-format on */
 
 #define FORMAT_ROW(...) {__VA_ARGS__},
@@ -90,6 +98,8 @@ static void tell_remarks(const struct format *format, const struct conversion *c
     bool is_limited = conversion->max_events != NO_EVENT_LIMIT;
     if (format->holds == SUMS && is_limited)
         tell("%s holds sums and no events, so --max-events leaves nothing out", format->name);
+    if (format->holds != SUMS && !is_limited && !conversion->events_written)
+        tell("the timeline is empty, since there are no events to show");
     if (format->holds == BROWSER_TIMELINE && !is_limited &&
         conversion->events_written > BROWSER_EVENTS)
         tell("%s events may be too many for a viewer; --max-events %d keeps the longest calls",

@@ -23,6 +23,13 @@ static inline bool conversion_has_failed(const struct conversion *conversion)
     return conversion->error || (conversion->output && conversion->output->failure);
 }
 
+/* The Unix time of the trace's time 0. */
+static inline uint64_t trace_wall_origin_ns(const Trace *trace)
+{
+    const struct node *first = trace->nodes->pdata[0];
+    return first->head.wall_ns - (first->head.start_ns + first->shift_ns);
+}
+
 typedef void exporter(struct conversion *conversion);
 exporter export_perfetto, export_chrome, export_otf2, export_tau, export_speedscope;
 exporter export_tau_profile, export_pprof, export_folded, export_callgrind, export_flame;

@@ -1,0 +1,43 @@
+/* TAU's trace format, for reading and for writing it. docs/formats.md says how we map it. */
+#ifndef IMPORT_TAU_FORMAT_H
+#define IMPORT_TAU_FORMAT_H
+
+#include <stdint.h>
+
+/* What TAU writes today, in the writer's byte order. */
+struct tau_record {
+    int32_t id;
+    uint16_t node;
+    uint16_t thread;
+    int64_t parameter;
+    uint64_t time_us;
+};
+
+/* What older releases wrote on 64-bit machines. */
+struct tau_wide_record {
+    int64_t id;
+    uint16_t node;
+    uint16_t thread;
+    uint32_t padding;
+    int64_t parameter;
+    uint64_t time_us;
+};
+
+_Static_assert(sizeof(struct tau_record) == 24 && sizeof(struct tau_wide_record) == 32, "format");
+
+enum tau_parameter {
+    TAU_ENTRY = 1,
+    TAU_EXIT = -1,
+    TAU_INIT_PARAMETER = 3, /* of a file's first record */
+};
+
+enum tau_tag {
+    TAU_SEND_TAG = -7,
+    TAU_RECEIVE_TAG = -8,
+};
+
+#define TAU_TRACER_GROUP "TRACER"
+#define TAU_LOOP_GROUP "TAU_LOOP"
+#define TAU_REGION_GROUP "INSTR_REGION"
+
+#endif
