@@ -2,6 +2,8 @@
 import subprocess
 from pathlib import Path
 
+from known_run import write_known_run
+from profiles import Cost, reported
 from support import BUILD
 from timelines import fields
 from traced import TracedCase, program
@@ -57,6 +59,21 @@ class Perfetto(TracedCase):
                 self.assertEqual((errors, unclosed), ([], []))
                 self.assertCountEqual(counts, [f"{name}={n}" for name, n in expected.items()])
                 self.assertEqual((len(marked), len(threads)), (unfinished, len(self.threads())))
+
+    def test_calls_and_times_are_those_of_report(self):
+        """Flushes are slices of their own, which `report` charges to no function."""
+        run = write_known_run(self)
+        for to in ("perfetto", "chrome"):
+            self.instr("convert", "--to", to, "-o", "timeline", run)
+            rows, = query(self.dir / "timeline", """
+                select name || '|' || count(*) || '|' || sum(iif(
+                    exists(select 1 from ancestor_slice(s.id) a where a.name = s.name), 0,
+                    dur - (select total(dur) from descendant_slice(s.id) where category = 'instr')))
+                  || '|' || sum(dur - (select total(dur) from slice c where c.parent_id = s.id))
+                from slice s where category is not 'instr' group by name""")
+            self.assertEqual({name: Cost(*map(float, numbers))
+                              for name, *numbers in (row.split("|") for row in rows)},
+                             reported(self, run))
 
     def test_threads(self):
         self.call(program("unobtrusive"), "live_threads", 20)
