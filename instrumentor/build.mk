@@ -14,6 +14,7 @@ INSTRUMENTOR_SOURCES := $(INSTRUMENTOR_COMMON) $(WRAPPER_SOURCES) $(REWRITER_SOU
 
 SOURCES += $(INSTRUMENTOR_SOURCES)
 PRODUCTS += $(BUILD)/bin/cc-instr $(BUILD)/bin/c++-instr $(BUILD)/libexec/instr/instr-rewrite
+PRODUCTS += $(BUILD)/include/instr.h $(BUILD)/libexec/instr/include/instr_traced.h
 instrumentor_OBJECTS := $(call objects,$(filter-out %/main.c,$(INSTRUMENTOR_SOURCES)))
 instrumentor_LIBS := $(LIBCLANG_LIBS)
 
@@ -30,3 +31,9 @@ $(BUILD)/bin/c++-instr: $(BUILD)/bin/cc-instr
 $(BUILD)/libexec/instr/instr-rewrite: $(call objects,$(REWRITER_SOURCES) $(INSTRUMENTOR_COMMON))
 	@mkdir -p $(@D)
 	$(LINK) $(GLIB_LIBS) $(LIBCLANG_LIBS)
+
+$(BUILD)/include/%.h: include/%.h
+	install -D -m 644 $< $@
+
+$(BUILD)/libexec/instr/include/%.h: include/traced/%.h
+	install -D -m 644 $< $@

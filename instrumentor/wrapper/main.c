@@ -93,12 +93,34 @@ static bool check_selection(const Options *options)
     return is_usable;
 }
 
+/* Through the environment, since clang warns of a flag that some input has no use for. */
+static void add_header_folder(const char *relative)
+{
+    static const char *const variables[] = {"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
+    g_autofree char *folder = layout_path(relative);
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+        const char *own = g_getenv(variables[i]);
+        g_autofree char *path = own && *own ? g_strconcat(own, ":", folder, NULL) : NULL;
+        g_setenv(variables[i], path ? path : folder, true);
+    }
+}
+
+/* Without the second folder, <instr.h> compiles to nothing. */
+static void offer_header(const Command *command)
+{
+    add_header_folder("include");
+    if (target_of_command_is_ours(command) && !is_feature_probe(command))
+        add_header_folder("libexec/instr/include");
+}
+
 static int run(const Command *command, bool is_nested)
 {
     if (command->options->help)
         return print_help();
     if (command->options->libs)
         return print_libraries(command);
+    if (!is_nested)
+        offer_header(command);
     if (command->mode == MODE_PASS || is_nested)
         return become_compiler(command, RUNTIME_ABSENT);
 

@@ -1,0 +1,173 @@
+/*
+ * A region is recorded as a call. One that is begun and ended by name is also kept in a list, so
+ * that its end can be checked: an exit at the wrong depth would close the program's own calls.
+ */
+#include "regions.h"
+
+#include "instr_probe.h"
+#include "interpose.h"
+#include "own_thread.h"
+
+#include <string.h>
+
+enum {
+    MOST_SEARCHED = 64 /* so that endless wrong ends do not each search an ever longer list */
+};
+
+/* In C, a jump into the block skips the entry but not the exit, which then finds no such mark. */
+#define ENTERED (UINT64_C(0xE9C3A51D) << 32)
+
+EXPORTED unsigned long __instr_scope_enter(void **cache, const char *text, const char *file,
+                                           unsigned line)
+{
+    struct user_name *name = cache ? __atomic_load_n(cache, __ATOMIC_ACQUIRE) : NULL;
+    if (unlikely(!name)) {
+        if (!user_is_recorded)
+            return 0;
+        name = user_name_at(INSTR_NAME_REGION, text, file, line);
+        if (cache)
+            __atomic_store_n(cache, name, __ATOMIC_RELEASE);
+    }
+    return ENTERED | __instr_enter(&name->site, name->where);
+}
+
+EXPORTED void __instr_scope_leave(unsigned long *scope)
+{
+    uint64_t guard = *scope ^ ENTERED;
+    *scope = 0;
+    if (likely(guard && guard <= UINT32_MAX))
+        __instr_exit((unsigned)guard);
+}
+
+/* The next region on this stack that lies before `item` in the list, or NULL. */
+static inline struct opened *enclosing(const struct open_list *list, struct opened *item,
+                                       uint32_t stack)
+{
+    while (item-- > list->items)
+        if (item->region.stack == stack)
+            return item;
+    return NULL;
+}
+
+static inline struct opened *innermost(const struct open_list *list, uint32_t stack)
+{
+    return enclosing(list, list->items + list->count, stack);
+}
+
+/* Whether no call or scope has been opened in it that is still open. */
+static inline bool can_close(const struct opened *item, uint32_t depth)
+{
+    return !item->region.is_recorded || item->region.depth >= depth;
+}
+
+/* Returns the thread's depth after it. */
+static inline uint32_t close_region(struct open_list *list, struct opened *item, uint32_t depth)
+{
+    uint32_t guard = item->region.is_recorded && item->region.depth == depth ? depth : 0;
+    open_list_remove(list, item);
+    if (guard)
+        __instr_exit(guard);
+    return depth - (guard != 0);
+}
+
+/* Closes the regions whose end came when they could not be closed. */
+static inline uint32_t close_overdue(struct open_list *list, uint32_t stack, uint32_t depth)
+{
+    for (struct opened *item; (item = innermost(list, stack)) && unlikely(item->region.has_ended) &&
+                              can_close(item, depth);)
+        depth = close_region(list, item, depth);
+    return depth;
+}
+
+EXPORTED void __instr_region_begin(const char *text, const char *file, unsigned line)
+{
+    struct own_thread *own = user_is_recorded ? own_thread_get() : NULL;
+    if (!own)
+        return;
+    struct user_name *name = user_name_at(INSTR_NAME_REGION, text, file, line);
+    if (!open_list_has_room(&own->regions, name))
+        return;
+    uint64_t place = __instr_here();
+    uint32_t stack = (uint32_t)(place >> 32);
+    uint32_t depth = close_overdue(&own->regions, stack, (uint32_t)place);
+    uint32_t guard = __instr_enter(&name->site, name->where);
+    open_list_add(&own->regions,
+                  (struct opened){name, .region = {.stack = stack,
+                                                   .depth = guard ? guard : depth + 1,
+                                                   .is_recorded = guard != 0}});
+}
+
+static struct opened *find_region(struct open_list *list, const struct user_name *name,
+                                  uint32_t stack)
+{
+    struct opened *item = innermost(list, stack);
+    for (int left = MOST_SEARCHED; item && left--; item = enclosing(list, item, stack))
+        if (item->name == name && !item->region.has_ended)
+            return item;
+    return NULL;
+}
+
+__attribute__((noinline)) static void end_irregularly(struct open_list *list, const char *text,
+                                                      uint32_t stack, uint32_t depth)
+{
+    struct user_name *name = user_name_at(INSTR_NAME_REGION, text, "", 0);
+    struct opened *wanted = find_region(list, name, stack), *item;
+    if (!wanted) {
+        user_misuse(INSTR_MISUSE_END_WITHOUT_BEGIN, name);
+        return;
+    }
+    /* The regions inside it go with it, if nothing but regions lies in between. */
+    uint32_t reach = depth;
+    for (item = innermost(list, stack); item != wanted && can_close(item, reach);
+         item = enclosing(list, item, stack))
+        reach -= item->region.is_recorded;
+    wanted->region.has_ended = true;
+    if (item != wanted || !can_close(wanted, reach)) {
+        if (wanted->region.is_recorded)
+            user_misuse(INSTR_MISUSE_ENDED_DEEPER, name);
+        else
+            open_list_remove(list, wanted);
+        return;
+    }
+    do {
+        item = innermost(list, stack);
+        if (!item->region.has_ended)
+            user_misuse(INSTR_MISUSE_LEFT_OPEN, item->name);
+        depth = close_region(list, item, depth);
+    } while (item != wanted);
+}
+
+EXPORTED void __instr_region_end(const char *text)
+{
+    struct own_thread *own = user_is_recorded ? own_thread_get() : NULL;
+    if (!own)
+        return;
+    struct open_list *list = &own->regions;
+    if (unlikely(list->ignored)) {
+        list->ignored--;
+        return;
+    }
+    uint64_t place = __instr_here();
+    uint32_t stack = (uint32_t)(place >> 32), depth = (uint32_t)place;
+    depth = close_overdue(list, stack, depth);
+    struct opened *item = innermost(list, stack);
+    if (likely(item && text && can_close(item, depth) && strcmp(item->name->text, text) == 0))
+        close_region(list, item, depth);
+    else
+        end_irregularly(list, text, stack, depth);
+}
+
+void regions_unwind(uint32_t depth)
+{
+    if (!user_is_recorded || !own_thread || !own_thread->regions.count)
+        return;
+    struct open_list *list = &own_thread->regions;
+    uint32_t stack = (uint32_t)(__instr_here() >> 32);
+    for (struct opened *item; (item = innermost(list, stack)) && item->region.depth > depth;) {
+        struct opened left = *item;
+        open_list_remove(list, item);
+        list->ignored = 0;
+        if (!left.region.has_ended)
+            user_misuse(INSTR_MISUSE_LEFT_OPEN, left.name);
+    }
+}
