@@ -17,7 +17,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the structs are the b
 #define INSTR_NO_NODE UINT32_MAX
 
 enum {
-    INSTR_FORMAT_VERSION = 1,
+    INSTR_FORMAT_VERSION = 2,
     INSTR_BLOCK_MAGIC = 0x4B4C42E9,
     INSTR_ALIGNMENT = 8,
     INSTR_MAX_HEAD = 256,
@@ -41,6 +41,11 @@ enum instr_end {
     INSTR_END_EXEC = 4,
 };
 
+enum instr_overflow {
+    INSTR_OVERFLOW_SIZE = 1,
+    INSTR_OVERFLOW_DISK = 2,
+};
+
 /* Changed in place through a mapping, so it can be written when the disk is full. */
 struct instr_status {
     uint32_t end;
@@ -52,7 +57,19 @@ struct instr_status {
     uint32_t missing_children;
     uint32_t buffers_elsewhere; /* the newest events may be in the node's buffer file alone */
     uint32_t tail_lost; /* in a merged file: nothing is known of a thread past its last event */
-    uint8_t unused[52];
+    uint8_t overflow;   /* not 0: since overflow_ns, only totals and the newest events are kept */
+    /* See instr_control.h for these. Two of them count requests, from 1 to 255 and round again. */
+    uint8_t unused;
+    uint8_t filters;
+    uint8_t flushes;
+    uint64_t requests;
+    uint64_t overflow_ns;
+    int64_t pause_clock; /* the time spent paused; during a pause, less the time when it began */
+    uint64_t pause_changed_ns;
+    uint32_t event_cost_ps; /* what the probe adds for an entry or an exit, as measured */
+    uint32_t count_cost_ps; /* the same for a call that is only counted, or filtered out */
+    uint32_t held;          /* a futex: 1 while the program waits before main */
+    uint32_t stalls;        /* how often a thread has found the ticker stalled */
 };
 
 struct instr_file_header {
@@ -77,7 +94,8 @@ static inline bool instr_unseal(uint64_t sealed, uint64_t *length)
 }
 
 enum instr_block_kind {
-    INSTR_BLOCK_NODE = 1,   /* head: instr_node_head; body: host, program, command, buffer file */
+    INSTR_BLOCK_NODE =
+        1, /* head: instr_node_head; body: host, program, command, buffer file, filter */
     INSTR_BLOCK_NAMES = 2,  /* body: varint id, varint kind, `where`, signature; repeated */
     INSTR_BLOCK_EVENTS = 3, /* head: instr_events_head; body: varint frames, packed events */
     INSTR_BLOCK_RING = 4,   /* body: instr_ring */
@@ -87,6 +105,12 @@ enum instr_block_kind {
     INSTR_BLOCK_PROBLEM = 7, /* body: what the source lacked, as text */
     INSTR_BLOCK_INDEX = 8,   /* body: 8-byte offset, instr_block, head; repeated */
     INSTR_BLOCK_TRAILER = 9, /* head: the 8-byte offset of what follows the events; stands last */
+    /* In place of events; see instr_totals.h. */
+    INSTR_BLOCK_GATES = 10, /* head: instr_gates_head; body: padding, instr_gate; repeated */
+    INSTR_BLOCK_FOLD = 11,  /* head: instr_paths_head; body: instr_fold */
+    INSTR_BLOCK_PATHS = 12, /* head: instr_paths_head; body: instr_path; repeated */
+    /* Of the flight recorder. Body: an 8-byte length, and so many bytes of event blocks. */
+    INSTR_BLOCK_CELL = 13,
 };
 
 enum instr_block_flags {
@@ -111,7 +135,17 @@ struct instr_block {
 enum instr_clock {
     INSTR_CLOCK_COUNTER = 1,
     INSTR_CLOCK_SYSTEM = 2,
+    INSTR_CLOCK_TICK = 3,
 };
+
+enum instr_mode {
+    INSTR_MODE_TRACE,
+    INSTR_MODE_PROFILE,
+    INSTR_MODE_FLIGHT,
+    INSTR_MODE_OFF,
+};
+
+#define INSTR_MODE_NAMES "trace", "profile", "flight", "off"
 
 struct instr_node_head {
     uint64_t run_id;
@@ -121,6 +155,15 @@ struct instr_node_head {
     uint32_t parent; /* or INSTR_NO_NODE */
     uint32_t pid;
     uint32_t clock;
+    /* The settings, which a head of version 1 lacks. */
+    uint32_t mode;
+    uint32_t budget_ppm;
+    uint64_t min_duration_ns;
+    uint64_t max_size;
+};
+
+enum instr_events_flags {
+    INSTR_EVENTS_FOLDED = 1, /* they are in the stored paths too */
 };
 
 struct instr_events_head {
@@ -151,15 +194,16 @@ enum instr_name_kind {
 
 /* Codes below INSTR_FIRST_ID are records; the others are the ids of names. */
 enum instr_record {
-    INSTR_RECORD_GAP = 1,     /* value: time that passed */
-    INSTR_RECORD_ENTER = 2,   /* value: an id too large for 16 bits */
-    INSTR_RECORD_UNWIND = 3,  /* a jump ended all calls deeper than the value */
-    INSTR_RECORD_SUSPEND = 4, /* the thread left the stack of all calls deeper than the value */
-    INSTR_RECORD_RESUME = 5,  /* a call that began elsewhere goes on here; value: its id, or 0 */
-    INSTR_RECORD_FLUSH = 6,   /* the tracer has written a buffer; value: how long it took */
-    INSTR_RECORD_SETUP = 7,   /* the same for its other work, such as naming a function */
-    INSTR_RECORD_EPOCH = 8,   /* in rings alone: the time from which the next words count */
-    INSTR_FIRST_NOTE = 128,   /* from here on, as many bytes follow as the value says */
+    INSTR_RECORD_GAP = 1,      /* value: time that passed */
+    INSTR_RECORD_ENTER = 2,    /* value: an id too large for 16 bits */
+    INSTR_RECORD_UNWIND = 3,   /* a jump ended all calls deeper than the value */
+    INSTR_RECORD_SUSPEND = 4,  /* the thread left the stack of all calls deeper than the value */
+    INSTR_RECORD_RESUME = 5,   /* a call that began elsewhere goes on here; value: its id, or 0 */
+    INSTR_RECORD_FLUSH = 6,    /* the tracer has written a buffer; value: how long it took */
+    INSTR_RECORD_SETUP = 7,    /* the same for its other work, such as naming a function */
+    INSTR_RECORD_EPOCH = 8,    /* in rings alone: the time from which the next words count */
+    INSTR_RECORD_STAND_IN = 9, /* says what the entry after it stands for; see instr_totals.h */
+    INSTR_FIRST_NOTE = 128,    /* from here on, as many bytes follow as the value says */
     INSTR_FIRST_ID = 256,
     INSTR_MAX_ID = (1 << 28) - 1,
 };
@@ -195,7 +239,7 @@ enum {
 
 _Static_assert(sizeof(struct instr_file_header) == 128, "format");
 _Static_assert(sizeof(struct instr_block) == 32, "format");
-_Static_assert(sizeof(struct instr_node_head) == 40, "format");
+_Static_assert(sizeof(struct instr_node_head) == 64, "format");
 _Static_assert(sizeof(struct instr_events_head) == 72, "format");
 
 static inline uint8_t *instr_put_varint(uint8_t *out, uint64_t value)

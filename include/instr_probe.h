@@ -16,14 +16,20 @@ extern "C" {
 /*
  * A site is one `unsigned` for each function or template instantiation, zero at load and written
  * by the runtime alone. A function whose site holds this value skips its probes.
+ *
+ * A site that is negative as an int leads to a gate: the int at that offset from the thread's
+ * __instr_gates. The function takes 1 from it, in one instruction or else atomically, and skips
+ * its probes unless the result is negative. Code may also leave that to __instr_enter.
  */
 enum {
     __instr_site_off = 1
 };
 
+extern __thread char *__instr_gates __attribute__((__tls_model__("initial-exec")));
+
 /*
  * Records a call. `where` is "LINE\tNAME\tFILE", and is read only on the first call.
- * Returns the guard for __instr_exit: the call's depth, or 0 if nothing was recorded.
+ * Returns the guard for __instr_exit: 0 if nothing was recorded.
  */
 unsigned __instr_enter(unsigned *site, const char *where) __attribute__((__nothrow__));
 

@@ -30,11 +30,14 @@ enum {
     INSTR_SLOT_NOTE_TYPE_SHIFT = 20,
     /* A record whose type is in the low bits, and whose value is in the next slot. */
     INSTR_SLOT_TWO_WORDS = 14,
-    /* The most that a slot packs to, a gap record and another record, without a note's bytes. */
-    INSTR_MAX_PACKED_SLOT = 2 * (4 + INSTR_MAX_VARINT),
+    /* The most that a slot packs to, a gap record and two more, without a note's bytes. */
+    INSTR_MAX_PACKED_SLOT = 3 * (4 + INSTR_MAX_VARINT),
 };
 
-/* The state of a thread at the start of a lap, and the lap's slots (a power of two). */
+/*
+ * The state of a thread at the start of a lap, and the lap's slots (a power of two). The ids of
+ * its innermost open calls follow, with room for INSTR_MAX_FRAMES.
+ */
 struct instr_ring {
     char thread_name[INSTR_THREAD_NAME_SIZE];
     uint32_t checksum; /* of the fields below, without the slots */
@@ -42,7 +45,7 @@ struct instr_ring {
     uint32_t tid;
     uint32_t depth;
     uint32_t stamp; /* of the first slot */
-    uint32_t unused;
+    uint32_t held;  /* how many of the open calls no block has yet; see instr_sieve.h */
     uint64_t position;
     uint64_t epoch_ns;
     uint64_t time_ns;
@@ -50,6 +53,17 @@ struct instr_ring {
 };
 
 _Static_assert(sizeof(struct instr_ring) == 64, "format");
+
+static inline size_t instr_ring_bytes(size_t slots)
+{
+    return sizeof(struct instr_ring) + slots * sizeof(uint64_t) +
+           INSTR_MAX_FRAMES * sizeof(uint32_t);
+}
+
+static inline uint32_t instr_frames_named(uint32_t depth)
+{
+    return depth < INSTR_MAX_FRAMES ? depth : INSTR_MAX_FRAMES;
+}
 
 static inline uint32_t instr_ring_checksum(const struct instr_ring *ring)
 {
@@ -77,6 +91,11 @@ static inline size_t instr_slots_for_bytes(size_t size)
 static inline uint64_t instr_bytes_slot(uint64_t bytes)
 {
     return (bytes >> 24 << 32) | instr_slot_code(INSTR_SLOT_BYTES, bytes & 0xFFFFFF);
+}
+
+static inline uint64_t instr_slot_bytes(uint64_t slot)
+{
+    return slot >> 32 << 24 | (slot & 0xFFFFFF);
 }
 
 static inline uint32_t instr_note_code(unsigned type, size_t size)
@@ -116,10 +135,9 @@ static inline void instr_pack_record(struct instr_packer *packer, uint64_t delta
     packer->out = instr_put_varint(instr_pack_event(packer->out, delta, true, record), value);
 }
 
-/* Moves to the time of `slot`, but never back. Returns the part that the event has to carry. */
-static inline uint64_t instr_pack_time(struct instr_packer *packer, uint64_t slot)
+/* Moves to this time, but never back. Returns the part that the event has to carry. */
+static inline uint64_t instr_pack_move(struct instr_packer *packer, uint64_t time_ns)
 {
-    uint64_t time_ns = packer->epoch_ns + (slot >> 32);
     uint64_t delta = time_ns > packer->time_ns ? time_ns - packer->time_ns : 0;
     packer->time_ns += delta;
     if (delta < INSTR_WIDE_DELTAS)
@@ -127,6 +145,18 @@ static inline uint64_t instr_pack_time(struct instr_packer *packer, uint64_t slo
     uint64_t narrow = delta % INSTR_NARROW_DELTAS;
     instr_pack_record(packer, 0, INSTR_RECORD_GAP, delta - narrow);
     return narrow;
+}
+
+static inline uint64_t instr_pack_time(struct instr_packer *packer, uint64_t slot)
+{
+    return instr_pack_move(packer, packer->epoch_ns + (slot >> 32));
+}
+
+static inline void instr_pack_record_at(struct instr_packer *packer, uint64_t time_ns,
+                                        unsigned record, uint64_t value)
+{
+    instr_pack_record(packer, instr_pack_move(packer, time_ns), record, value);
+    packer->events++;
 }
 
 /* Packs any slot. Returns the slots used: 0 for one that is empty or makes no sense. */
@@ -185,11 +215,22 @@ static inline bool instr_pack_note(struct instr_packer *packer, const uint64_t *
     uint8_t *to = packer->out;
     *(instr_u64 *)to = slot >> 32 << 16 | (uint16_t)slot;
     for (size_t i = index - count; i < index; i++, to += INSTR_BYTES_PER_SLOT)
-        *(instr_u64 *)to = slots[i] >> 32 << 24 | (slots[i] & 0xFFFFFF);
+        *(instr_u64 *)to = instr_slot_bytes(slots[i]);
     packer->out += size;
     packer->note_groups |= INSTR_NOTE_GROUP(type);
     packer->events++;
     return true;
+}
+
+/* An entry whose slot has this record in its code, and follows one slot of bytes. */
+static inline size_t instr_pack_stand_in(struct instr_packer *packer, const uint64_t *slots,
+                                         size_t index)
+{
+    uint64_t entry = slots[index] ^ instr_slot_code(INSTR_RECORD_STAND_IN, 0);
+    if (!index || (uint32_t)entry < INSTR_FIRST_ID)
+        return 0;
+    instr_pack_record(packer, 0, INSTR_RECORD_STAND_IN, instr_slot_bytes(slots[index - 1]));
+    return instr_pack_slot(packer, entry, 0);
 }
 
 /* Packs the event at `index` of a ring of `size` slots. Returns the slots used, as above. */
@@ -200,6 +241,8 @@ static inline size_t instr_pack_at(struct instr_packer *packer, const uint64_t *
     switch ((uint32_t)slot >> INSTR_SLOT_VALUE_BITS) {
     case INSTR_SLOT_BYTES:
         return 1;
+    case INSTR_RECORD_STAND_IN:
+        return instr_pack_stand_in(packer, slots, index);
     case INSTR_SLOT_SHORT_NOTE:
     case INSTR_SLOT_NOTE:
         return instr_pack_note(packer, slots, index);

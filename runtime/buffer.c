@@ -1,8 +1,12 @@
 #include "buffer.h"
 
+#include "block.h"
+#include "cost.h"
 #include "node.h"
 #include "pack.h"
 #include "probe.h"
+#include "settings.h"
+#include "space.h"
 
 #include <string.h>
 
@@ -18,61 +22,11 @@ enum {
     LARGEST_BATCH = BUFFER_FIRST_STACK / 2,
 };
 
-_Static_assert(offsetof(struct buffer, body) - offsetof(struct buffer, block) ==
-                   sizeof(struct instr_block) + sizeof(struct instr_events_head),
-               "a block is written in one piece");
-
-static void begin_block(struct buffer *buffer, uint64_t position)
-{
-    struct instr_packer *packer = &buffer->packer;
-    struct instr_events_head *head = &buffer->head;
-    head->first_position = position;
-    head->start_ns = packer->time_ns;
-    head->depth = packer->depth;
-    head->frames = packer->depth < INSTR_MAX_FRAMES ? packer->depth : INSTR_MAX_FRAMES;
-    packer->events = 0;
-    packer->note_groups = 0;
-    packer->out = buffer->body;
-    for (uint32_t i = head->depth - head->frames; i < head->depth; i++)
-        packer->out = instr_put_varint(packer->out, packer->stack[i]);
-}
-
-/* Writes the block as covering the ring up to `slot`. */
-static bool write_block(struct buffer *buffer, size_t slot)
-{
-    struct instr_events_head *head = &buffer->head;
-    head->end_position = buffer->ring->position + slot;
-    head->end_ns = buffer->packer.time_ns;
-    head->events = buffer->packer.events;
-    head->note_groups = (uint16_t)buffer->packer.note_groups;
-    memcpy(head->thread_name, buffer->ring->thread_name, sizeof head->thread_name);
-    buffer->block = (struct instr_block){
-        .kind = INSTR_BLOCK_EVENTS,
-        .head_size = sizeof *head,
-        .body_size = (uint32_t)(buffer->packer.out - buffer->body),
-    };
-    instr_block_finish(&buffer->block);
-    if (!node_append(&buffer->block, instr_block_size(&buffer->block)))
-        return false;
-    if (buffer->work)
-        buffer->work = INSTR_RECORD_FLUSH;
-    begin_block(buffer, head->end_position);
-    return true;
-}
-
-/* How many more slots the block surely holds. */
-static size_t block_room(const struct buffer *buffer)
-{
-    size_t bytes = (size_t)(buffer->body + sizeof buffer->body - buffer->packer.out);
-    size_t spare = INSTR_MAX_NOTE + 2 * INSTR_ALIGNMENT;
-    return bytes > spare ? (bytes - spare) / INSTR_MAX_PACKED_SLOT : 0;
-}
-
 void buffer_catch_up(struct buffer *buffer)
 {
     size_t limit;
     do {
-        if (block_room(buffer) < SMALLEST_BATCH && !write_block(buffer, buffer->packed))
+        if (block_room(buffer) < SMALLEST_BATCH && !block_write(buffer, buffer->packed, false))
             return;
         size_t batch = block_room(buffer) < LARGEST_BATCH ? block_room(buffer) : LARGEST_BATCH;
         if (!id_array_reserve(&buffer->stack, buffer->packer.depth + batch)) {
@@ -82,7 +36,10 @@ void buffer_catch_up(struct buffer *buffer)
         buffer->packer.stack = buffer->stack.ids;
         limit = buffer->packed + batch < buffer->size ? buffer->packed + batch : buffer->size;
         buffer->packed =
-            pack(&buffer->packer, buffer->ring->slots, buffer->packed, limit, buffer->size);
+            settings.min_duration_ns
+                ? sift(&buffer->sieve, &buffer->packer, buffer->ring->slots, buffer->packed, limit,
+                       buffer->size)
+                : pack(&buffer->packer, buffer->ring->slots, buffer->packed, limit, buffer->size);
     } while (buffer->packed >= limit && buffer->packed < buffer->size);
 }
 
@@ -92,7 +49,7 @@ void buffer_flush(struct buffer *buffer)
     const char *name = buffer->ring->thread_name;
     if (buffer->packer.events ||
         strncmp(buffer->head.thread_name, name, INSTR_THREAD_NAME_SIZE) != 0)
-        write_block(buffer, buffer->packed);
+        block_write(buffer, buffer->packed, false);
 }
 
 /* `stamp` must be a multiple of the size, and above all that this buffer has used. */
@@ -110,7 +67,11 @@ static void begin_lap(struct buffer *buffer, uint32_t stamp)
         *slots = empty;
     ring->thread = buffer->head.thread;
     ring->tid = buffer->head.tid;
-    ring->depth = buffer->packer.depth;
+    ring->depth = buffer->paused ? 0 : buffer->packer.depth;
+    ring->held = ring->depth - buffer->head.depth;
+    uint32_t *frames = (uint32_t *)(void *)end, named = instr_frames_named(ring->depth);
+    for (uint32_t i = 0; i < named; i++)
+        frames[i] = buffer->stack.ids[ring->depth - named + i];
     ring->stamp = stamp;
     ring->position = buffer->head.first_position;
     ring->epoch_ns = buffer->packer.epoch_ns;
@@ -123,7 +84,11 @@ static void begin_lap(struct buffer *buffer, uint32_t stamp)
  */
 static bool take_ring(struct buffer *buffer, size_t size)
 {
-    struct instr_ring *ring = node_add_ring(size);
+    static const struct instr_ring idle = {.checksum = INSTR_RING_IDLE};
+    struct instr_ring *ring = node_add_mapped(&(struct node_area){.kind = INSTR_BLOCK_RING,
+                                                                  .size = instr_ring_bytes(size),
+                                                                  .opening = &idle,
+                                                                  .opening_size = sizeof idle});
     if (!ring)
         return false;
     if (buffer->ring) {
@@ -145,10 +110,13 @@ static bool drain(struct buffer *buffer)
 {
     static unsigned large_rings;
 
-    if (!write_block(buffer, buffer->size))
+    if (!block_write(buffer, buffer->size, true))
         return false;
+    cost_measure(buffer, buffer->packed);
+    tick_end_lap(buffer, buffer->packed);
     uint32_t stamp = next_stamp(buffer);
-    if (buffer->size == SMALL_RING && ++buffer->laps == LAPS_BEFORE_GROWING &&
+    if (buffer->size == SMALL_RING && space_allows_large_rings() &&
+        ++buffer->laps == LAPS_BEFORE_GROWING &&
         __atomic_fetch_add(&large_rings, 1, __ATOMIC_RELAXED) < MOST_LARGE_RINGS) {
         if (!take_ring(buffer, LARGE_RING))
             return false;
@@ -164,17 +132,20 @@ bool buffer_assign(struct buffer *buffer, uint32_t thread, uint32_t tid)
     if (buffer->ring) {
         stamp = next_stamp(buffer);
         buffer_catch_up(buffer);
-        if (!write_block(buffer, buffer->size))
+        if (!block_write(buffer, buffer->size, false))
             return false;
         buffer->work = INSTR_RECORD_SETUP;
     } else {
-        buffer->stack = (struct id_array){buffer->first_stack, BUFFER_FIRST_STACK, false};
+        buffer->stack = (struct id_array){buffer->first_stack, BUFFER_FIRST_STACK};
+        buffer->owner = thread;
+        buffer->sieve.shortest_ns = settings.min_duration_ns;
         if (!take_ring(buffer, SMALL_RING))
             return false;
     }
 
     const struct epoch *epoch = &buffer->epoch;
     buffer->epoch = clock_epoch();
+    cost_measure(buffer, 1);
     uint64_t began = buffer->work_began_ticks;
     buffer->packer = (struct instr_packer){
         .stack = buffer->stack.ids,
@@ -184,7 +155,11 @@ bool buffer_assign(struct buffer *buffer, uint32_t thread, uint32_t tid)
     };
     buffer->head = (struct instr_events_head){.thread = thread, .tid = tid};
     buffer->laps = 0;
-    begin_block(buffer, 0);
+    buffer->paused = buffer->fold.is_active = buffer->tick.in_use = false;
+    buffer->pause_clock =
+        (int64_t)instr_paused_ns(node_status->pause_clock, buffer->packer.time_ns);
+    if (!block_begin(buffer, 0))
+        return false;
     begin_lap(buffer, stamp);
     return true;
 }
@@ -202,16 +177,28 @@ static void store(struct buffer *buffer, uint32_t time_ns, uint32_t code, uint64
 /* The present, in ticks since the buffer's epoch, which is renewed if it has run out. */
 static uint64_t elapsed_ticks(struct buffer *buffer)
 {
+    const uint32_t new_epoch = instr_slot_code(INSTR_SLOT_TWO_WORDS, INSTR_RECORD_EPOCH);
+    if (buffer->backdated_ns) {
+        if (buffer->packer.epoch_ns != buffer->backdated_ns)
+            store(buffer, 0, new_epoch, buffer->backdated_ns);
+        return 0;
+    }
     uint64_t elapsed = clock_ticks() - buffer->epoch.ticks;
     if (elapsed < buffer->epoch.span)
         return elapsed;
     buffer->epoch = clock_epoch();
-    store(buffer, 0, instr_slot_code(INSTR_SLOT_TWO_WORDS, INSTR_RECORD_EPOCH), buffer->epoch.ns);
+    store(buffer, 0, new_epoch, buffer->epoch.ns);
     elapsed = clock_ticks() - buffer->epoch.ticks;
     if (elapsed < buffer->epoch.span)
         return elapsed;
     /* We lost the processor just now, or this core's counter is a little behind. */
     return (int64_t)elapsed < 0 ? 0 : buffer->epoch.span - 1;
+}
+
+void buffer_backdate(struct buffer *buffer, uint64_t time_ns)
+{
+    buffer->backdated_ns = time_ns;
+    buffer->epoch.span = 0;
 }
 
 void buffer_begin_work(struct buffer *buffer, uint64_t ticks)
@@ -231,6 +218,8 @@ static bool prepare(struct buffer *buffer, size_t byte_slots)
     }
     if (!node_is_recording())
         return false;
+    if (!(settings.classes & CLASS_TRACER) || buffer->backdated_ns)
+        buffer->work = 0;
     if (buffer->work) {
         const struct epoch *epoch = &buffer->epoch;
         uint64_t elapsed = elapsed_ticks(buffer);
@@ -245,27 +234,64 @@ static bool prepare(struct buffer *buffer, size_t byte_slots)
 
 void buffer_end_work(struct buffer *buffer)
 {
-    if (buffer->work)
+    if (buffer->work && !buffer->paused)
         prepare(buffer, 0);
+    buffer->work = 0;
 }
 
-void buffer_record(struct buffer *buffer, uint32_t code)
+/* Changes the stack as the event would. */
+static void record_nothing(struct buffer *buffer, uint32_t code)
 {
-    if (!prepare(buffer, 0))
-        return;
-    uint64_t elapsed = elapsed_ticks(buffer);
-    store(buffer, (uint32_t)epoch_duration_ns(&buffer->epoch, elapsed), code, 0);
+    uint8_t unread[INSTR_MAX_PACKED_SLOT];
+    struct instr_packer packer = buffer->packer;
+    packer.out = unread;
+    instr_pack_slot(&packer, code, 0);
+    buffer->packer.depth = packer.depth;
+    buffer_catch_up(buffer);
 }
 
-void buffer_note(struct buffer *buffer, unsigned type, const void *bytes, size_t size)
+/* Stores an event after the slots of its bytes. */
+static void record(struct buffer *buffer, uint32_t code, const void *bytes, size_t size)
 {
     size_t count = instr_slots_for_bytes(size);
     if (!prepare(buffer, count))
         return;
-    uint32_t time_ns = (uint32_t)epoch_duration_ns(&buffer->epoch, elapsed_ticks(buffer));
+    uint64_t elapsed = elapsed_ticks(buffer);
     for (size_t i = 0; i < count; i++)
         buffer->ring->slots[buffer->packed++] = note_bytes_slot(bytes, size, i);
-    store(buffer, time_ns, instr_note_code(type, size), 0);
+    store(buffer, (uint32_t)epoch_duration_ns(&buffer->epoch, elapsed), code, 0);
+}
+
+void buffer_record(struct buffer *buffer, uint32_t code)
+{
+    if (buffer->paused)
+        record_nothing(buffer, code);
+    else
+        record(buffer, code, NULL, 0);
+}
+
+void buffer_enter(struct buffer *buffer, uint32_t id, uint64_t stand_in)
+{
+    if (stand_in && !buffer->paused)
+        record(buffer, instr_slot_code(INSTR_RECORD_STAND_IN, id), &stand_in, INSTR_BYTES_PER_SLOT);
+    else
+        buffer_record(buffer, id);
+}
+
+void buffer_note(struct buffer *buffer, unsigned type, const void *bytes, size_t size)
+{
+    if (!buffer->paused)
+        record(buffer, instr_note_code(type, size), bytes, size);
+}
+
+void buffer_arm_clock(const struct buffer *buffer, struct cursor *cursor)
+{
+    cursor->origin = buffer->epoch.ticks + cursor->requests;
+    cursor->scale = buffer->epoch.scale;
+    *(probe_observer        ? &cursor->general_span
+      : buffer->tick.in_use ? &cursor->tick_span
+      : clock_is_system     ? &cursor->general_span
+                            : &cursor->counter_span) = buffer->epoch.span;
 }
 
 void buffer_arm(const struct buffer *buffer, struct cursor *cursor)
@@ -274,8 +300,10 @@ void buffer_arm(const struct buffer *buffer, struct cursor *cursor)
         instr_slot(buffer->ring->stamp + (uint32_t)buffer->packed, buffer->packer.depth);
     cursor->slots = buffer->ring->slots;
     cursor->mask = buffer->size - 1;
-    cursor->epoch_ticks = buffer->epoch.ticks;
-    cursor->scale = buffer->epoch.scale;
-    *(clock_is_system || probe_observer ? &cursor->system_span : &cursor->counter_span) =
-        buffer->epoch.span;
+    if (buffer->paused) {
+        cursor->paused_stack = buffer->stack.ids;
+        cursor->paused_room = (uint32_t)buffer->stack.capacity;
+    } else {
+        buffer_arm_clock(buffer, cursor);
+    }
 }

@@ -5,6 +5,8 @@
 #ifndef RUNTIME_CLOCK_H
 #define RUNTIME_CLOCK_H
 
+#include "instr_control.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
@@ -25,13 +27,7 @@ uint64_t clock_ns(clockid_t clock);
 
 static inline uint64_t clock_counter(void)
 {
-#if defined(__x86_64__)
-    return __builtin_ia32_rdtsc();
-#else
-    uint64_t ticks;
-    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-    return ticks;
-#endif
+    return instr_cycle_counter();
 }
 
 static inline uint64_t clock_ticks(void)

@@ -10,19 +10,29 @@
 #define RUNTIME_CURSOR_H
 
 #include "clock.h"
-#include "instr_ring.h"
+#include "node.h"
 #include "sys.h"
 
-/* In memory that a fork wipes. A span of 0 sends every probe to the slow path. */
+/* In memory that a fork wipes. With no span and no room, every probe takes the slow path. */
 struct cursor {
     volatile uint64_t state; /* the next slot's stamp in the high half, the depth in the low */
     volatile uint64_t mask;
     uint64_t *volatile slots;
-    volatile uint64_t epoch_ticks;
+    volatile uint64_t origin; /* the epoch's ticks, and `requests` */
     volatile uint64_t scale;
-    volatile uint64_t counter_span; /* only one of the two clocks has a span */
-    volatile uint64_t system_span;
+    /* The epoch's span is in one of these, which chooses the probe's path. */
+    volatile uint64_t counter_span;
+    volatile uint64_t tick_span;
+    volatile uint64_t general_span;
+    volatile uint64_t requests; /* the node's, as far as this thread has followed them */
     struct thread *thread;
+
+    /* During a pause the probe keeps nothing but the stack. */
+    uint32_t *volatile paused_stack;
+    volatile uint32_t paused_depth;
+    volatile uint32_t paused_room;
+
+    volatile uint64_t tick_checked; /* when the ticker was last seen to be on time */
 };
 
 /* This thread's; before its first event, no_cursor. */
@@ -32,19 +42,42 @@ extern struct cursor no_cursor;
 static inline void cursor_disable(struct cursor *cursor)
 {
     cursor->counter_span = 0;
-    cursor->system_span = 0;
+    cursor->tick_span = 0;
+    cursor->general_span = 0;
+    cursor->paused_room = 0;
+}
+
+static inline uint64_t cursor_span(const struct cursor *cursor)
+{
+    return cursor->counter_span | cursor->tick_span | cursor->general_span;
+}
+
+static inline uint64_t node_requests(void)
+{
+    return __atomic_load_n(&node_status->requests, __ATOMIC_RELAXED);
 }
 
 static inline bool cursor_is_armed(const struct cursor *cursor)
 {
-    return cursor->counter_span || cursor->system_span;
+    return cursor_span(cursor) && cursor->requests == node_requests();
 }
 
-/* The ticks since the epoch, by either clock. False if they are beyond its span. */
+static inline bool cursor_is_paused(const struct cursor *cursor)
+{
+    return cursor->paused_room && cursor->requests == node_requests();
+}
+
+/* The ticks since the epoch, or more than any span if there is a new request. */
+static inline uint64_t cursor_elapsed(const struct cursor *cursor, uint64_t now_ticks)
+{
+    return now_ticks - (cursor->origin - node_requests());
+}
+
+/* Those ticks by the real clock. False if they are beyond the span. */
 static inline bool cursor_read_clock(const struct cursor *cursor, uint64_t *elapsed)
 {
-    uint64_t span = cursor->counter_span | cursor->system_span;
-    return span && (*elapsed = clock_ticks() - cursor->epoch_ticks) < span;
+    uint64_t span = cursor_span(cursor);
+    return span && (*elapsed = cursor_elapsed(cursor, clock_ticks())) < span;
 }
 
 /* Those ticks as the high half of a slot. */

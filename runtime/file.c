@@ -134,12 +134,46 @@ int file_overwrite(struct file *file, const void *data, size_t size, uint64_t of
     return error ? error : sys_write_all(file->fd, data, size, (int64_t)offset);
 }
 
-static uint64_t offset_in_page(uint64_t offset)
+size_t file_page_size(void)
 {
-    static uint64_t page_size;
+    static size_t page_size;
     if (!page_size)
         page_size = getauxval(AT_PAGESZ);
-    return offset & (page_size - 1);
+    return page_size;
+}
+
+static uint64_t offset_in_page(uint64_t offset)
+{
+    return offset & (file_page_size() - 1);
+}
+
+int file_map_over(struct file *file, uint64_t offset, size_t size, void *address)
+{
+    long start = sys(SYS_mmap, address, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+                     file->fd, offset);
+    return start < 0 ? (int)start : 0;
+}
+
+int file_append_copy(struct file *file, struct file *source, uint64_t offset)
+{
+    static char chunk[64 << 10];
+    int error = file_check(source);
+    while (!error && offset < source->size) {
+        size_t wanted = source->size - offset < sizeof chunk ? source->size - offset : sizeof chunk;
+        long size = sys(SYS_pread64, source->fd, chunk, wanted, offset);
+        error = size > 0 ? file_append(file, chunk, (size_t)size, 0) : FILE_TRUNCATED;
+        offset += (uint64_t)size;
+    }
+    return error;
+}
+
+bool file_disk_space(const struct file *file, uint64_t *available, uint64_t *total)
+{
+    struct statfs system = {0};
+    sys(SYS_fstatfs, file->fd, &system);
+    *available = system.f_bavail * (uint64_t)system.f_frsize;
+    *total = system.f_blocks * (uint64_t)system.f_frsize;
+    return *total > 0;
 }
 
 int file_map(struct file *file, uint64_t offset, size_t size, bool inherited, void **address)

@@ -43,9 +43,16 @@ void file_move_descriptor(struct file *file);
 /* Appends `data`, and then `zeros` bytes whose space on disk is reserved for a mapping. */
 int file_append(struct file *file, const void *data, size_t size, size_t zeros);
 int file_overwrite(struct file *file, const void *data, size_t size, uint64_t offset);
+/* Appends `source` from `offset` on. */
+int file_append_copy(struct file *file, struct file *source, uint64_t offset);
+/* False if its file system does not say. */
+bool file_disk_space(const struct file *file, uint64_t *available, uint64_t *total);
 
 /* Maps part of the file, shared. A forked child does not get the mapping unless `inherited`. */
 int file_map(struct file *file, uint64_t offset, size_t size, bool inherited, void **address);
+/* The same for whole pages, in the place of those at `address`. A forked child gets them. */
+int file_map_over(struct file *file, uint64_t offset, size_t size, void *address);
+size_t file_page_size(void);
 /* Puts private zeros in the place of a mapping, or of one that a fork has left out. */
 void file_replace_mapping(void *address, size_t size, bool is_mapped);
 

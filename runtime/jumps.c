@@ -85,6 +85,8 @@ INTERPOSE(FIRST_GLIBC, int, swapcontext, (ucontext_t *restrict from, const ucont
 {
     uint32_t stack, depth = current_depth();
     uint32_t calls[depth + 1];
+    if (probe_observer)
+        probe_observer();
     depth = depart(&stack, calls, depth);
     int result = REAL(swapcontext)(from, to);
     arrive(stack, calls, depth);
@@ -98,7 +100,7 @@ EXPORTED unsigned long __instr_here(void)
 
 EXPORTED void __instr_back_at(unsigned long place)
 {
-    uint32_t stack = (uint32_t)(place >> 32), depth = (uint32_t)place;
+    uint32_t stack = (uint32_t)(place >> 32), depth = guard_depth((uint32_t)place);
     if (!place)
         return;
     if (stack != THIS_STACK && stack != current_stack)

@@ -59,11 +59,15 @@ bool id_array_reserve(struct id_array *array, size_t capacity)
     if (array->capacity)
         memcpy(ids, array->ids, array->capacity * sizeof *ids);
     /* In this order, so that a fork in another thread finds a usable array at every step. */
-    struct id_array old = *array;
     __atomic_store_n(&array->ids, ids, __ATOMIC_RELEASE);
     __atomic_store_n(&array->capacity, 2 * capacity, __ATOMIC_RELEASE);
-    array->owned = true;
-    if (old.owned)
-        sys(SYS_munmap, old.ids, old.capacity * sizeof *ids);
     return true;
+}
+
+void *memory_resize(void *memory, size_t size, size_t new_size)
+{
+    if (!memory)
+        return memory_map(new_size);
+    long address = sys(SYS_mremap, memory, size, new_size, MREMAP_MAYMOVE);
+    return address < 0 ? NULL : (void *)address;
 }

@@ -10,6 +10,9 @@ void *memory_map(size_t size);
 /* Memory that a forked child finds zeroed, however it was forked. */
 void *memory_map_wiped_on_fork(size_t size);
 
+/* Keeps the content, and may move it. `memory` may be NULL, and stays as it is on failure. */
+void *memory_resize(void *memory, size_t size, size_t new_size);
+
 /* Hands out pieces that are never freed, from few mappings: the kernel limits their number. */
 struct pool {
     void *(*map)(size_t size);
@@ -20,11 +23,10 @@ struct pool {
 
 void *pool_take(struct pool *pool, size_t size);
 
-/* An array of ids that can grow. It may start out in memory that it does not own. */
+/* An array of ids that can grow. It leaves its old memory be, for a probe that was interrupted. */
 struct id_array {
     uint32_t *ids;
     size_t capacity;
-    bool owned;
 };
 
 bool id_array_reserve(struct id_array *array, size_t capacity);

@@ -89,7 +89,7 @@ static uint32_t present_key(uint32_t index)
     if (names_known_id(name->key))
         return name->key;
     uint32_t key = next_key;
-    if (key == UINT32_MAX || names_known_id(key) > INSTR_MAX_ID ||
+    if (key == INT32_MAX || names_known_id(key) > INSTR_MAX_ID ||
         !id_array_reserve(&copy_of_key, (size_t)key + 1))
         return out_of_memory();
     copy_of_key.ids[key] = index;

@@ -2,13 +2,17 @@
 
 #include "clock.h"
 #include "file.h"
+#include "instr_totals.h"
 #include "lock.h"
 #include "message.h"
 #include "node_create.h"
 #include "run.h"
+#include "settings.h"
 #include "sys.h"
+#include "tick_clock.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static enum {
     NOT_STARTED,
@@ -24,17 +28,27 @@ static struct file buffers;             /* open only if `trace` is not safe to m
 static struct instr_file_header *live;  /* the mapped header of the file that holds the rings */
 static struct instr_file_header *elder; /* the same, of the nearest ancestor that we forked from */
 static bool writes_through;
+static bool starts_paused;
+static struct instr_status status_without_file;
+struct instr_status *volatile node_status = &status_without_file;
 static bool failure_reported; /* a forked child inherits it, since the cause is the same */
 
-void node_start(void)
+void node_start(bool paused)
 {
+    starts_paused = paused;
     identity = (struct instr_node_head){
         .run_id = run.id,
         .start_ns = clock_ns(CLOCK_MONOTONIC),
         .wall_ns = clock_ns(CLOCK_REALTIME),
         .parent = run.last_node,
         .pid = (uint32_t)sys(SYS_getpid),
-        .clock = clock_is_system ? INSTR_CLOCK_SYSTEM : INSTR_CLOCK_COUNTER,
+        .clock = tick_now          ? INSTR_CLOCK_TICK
+                 : clock_is_system ? INSTR_CLOCK_SYSTEM
+                                   : INSTR_CLOCK_COUNTER,
+        .mode = settings.mode,
+        .budget_ppm = settings.budget_ppm,
+        .min_duration_ns = settings.min_duration_ns,
+        .max_size = settings.max_size,
     };
     __atomic_store_n(&state, WITHOUT_FILE, __ATOMIC_RELEASE);
 }
@@ -44,6 +58,8 @@ void node_after_fork(void)
     lock = (struct lock){0};
     file_close(&trace);
     file_close(&buffers);
+    node_status = &status_without_file;
+    bool paused = live ? instr_is_paused(live->status.pause_clock) : starts_paused;
     if (live) {
         if (elder)
             sys(SYS_munmap, elder, sizeof *elder);
@@ -51,7 +67,7 @@ void node_after_fork(void)
     }
     live = NULL;
     writes_through = false;
-    node_start();
+    node_start(paused);
 }
 
 bool node_is_recording(void)
@@ -73,6 +89,11 @@ bool node_is_ours(void)
 bool node_writes_through(void)
 {
     return __atomic_load_n(&writes_through, __ATOMIC_RELAXED);
+}
+
+bool node_has_its_mappings(void)
+{
+    return !buffers.fd || live->status.buffers_elsewhere;
 }
 
 /* Makes the node file's header tell the present. Free when that header is the mapped one. */
@@ -147,6 +168,8 @@ static int create(void)
         error = file_map(ring_file(), 0, sizeof *live, true, (void **)&live);
     if (error)
         return error;
+    instr_set_paused(&live->status, starts_paused, identity.start_ns);
+    node_status = &live->status;
     file_show_life(ring_file());
     run_set_node(identity.number);
     __atomic_store_n(&state, OPEN, __ATOMIC_RELEASE);
@@ -171,30 +194,75 @@ bool node_append(const void *blocks, size_t size)
     return unlock_after(state == OPEN ? append(blocks, size) : 0);
 }
 
-static int add_ring(size_t slots, struct instr_ring **ring)
+/* Appends a block that changes in place. Its body is zeros, but for `opening` at its start. */
+static int add_mutable(struct file *file, const struct node_area *area, uint64_t *body_offset)
 {
-    size_t slot_bytes = slots * sizeof(uint64_t), ring_bytes = sizeof **ring + slot_bytes;
-    /* Bytes, since a struct that ends in a flexible array cannot stand inside another. */
-    _Alignas(uint64_t) char start[sizeof(struct instr_block) + sizeof **ring];
-    struct instr_block block = {
-        .kind = INSTR_BLOCK_RING, .flags = INSTR_BLOCK_MUTABLE, .body_size = (uint32_t)ring_bytes};
-    instr_block_finish(&block);
-    memcpy(start, &block, sizeof block);
-    memcpy(start + sizeof block, &(struct instr_ring){.checksum = INSTR_RING_IDLE}, sizeof **ring);
-
-    struct file *file = ring_file();
-    int error = file_append(file, start, sizeof start, slot_bytes);
-    if (error)
-        return error;
+    static struct {
+        struct instr_block block;
+        uint8_t rest[sizeof(uint64_t) + sizeof(struct instr_ring)];
+    } start;
+    start.block = (struct instr_block){.kind = area->kind,
+                                       .flags = INSTR_BLOCK_MUTABLE,
+                                       .head_size = area->head ? sizeof(uint64_t) : 0,
+                                       .body_size = (uint32_t)area->size};
+    memcpy(start.rest, area->head, start.block.head_size);
+    memcpy(start.rest + start.block.head_size, area->opening, area->opening_size);
+    instr_block_finish(&start.block);
+    size_t before_body = sizeof start.block + start.block.head_size;
+    *body_offset = file->size + before_body;
+    int error = file_append(file, &start, before_body + area->opening_size,
+                            area->size - area->opening_size);
+    if (error || file == &trace)
+        return error ? error : commit();
     __atomic_store_n(&live->committed, instr_seal(file->size), __ATOMIC_RELEASE);
-    return file_map(file, file->size - ring_bytes, ring_bytes, false, (void **)ring);
+    return 0;
 }
 
-struct instr_ring *node_add_ring(size_t slots)
+void *node_add_mapped(const struct node_area *area)
 {
-    struct instr_ring *ring = NULL;
+    void *body = NULL;
+    uint64_t offset;
     lock_take(&lock);
-    return unlock_after(state == OPEN ? add_ring(slots, &ring) : 0) ? ring : NULL;
+    int error = state == OPEN ? add_mutable(ring_file(), area, &offset) : 0;
+    if (state == OPEN && !error)
+        error = file_map(ring_file(), offset, area->size, false, &body);
+    return unlock_after(error) ? body : NULL;
+}
+
+static int add_gates(uint32_t owner, void *page)
+{
+    struct instr_gates_head head = {.owner = owner};
+    uint64_t offset = ring_file()->size + sizeof(struct instr_block) + sizeof head;
+    head.padding = (uint32_t)(-offset & (file_page_size() - 1));
+    struct node_area area = {
+        .kind = INSTR_BLOCK_GATES, .head = &head, .size = head.padding + file_page_size()};
+    int error = add_mutable(ring_file(), &area, &offset);
+    return error ? error
+                 : file_map_over(ring_file(), offset + head.padding, file_page_size(), page);
+}
+
+bool node_add_gates(uint32_t owner, void *page)
+{
+    lock_take(&lock);
+    return unlock_after(state == OPEN ? add_gates(owner, page) : 0);
+}
+
+bool node_add_cell(size_t size, uint64_t *offset)
+{
+    struct node_area area = {.kind = INSTR_BLOCK_CELL, .size = size};
+    lock_take(&lock);
+    return unlock_after(state == OPEN ? add_mutable(&trace, &area, offset) : 0);
+}
+
+bool node_overwrite(const void *data, size_t size, uint64_t offset)
+{
+    lock_take(&lock);
+    return unlock_after(state == OPEN ? file_overwrite(&trace, data, size, offset) : 0);
+}
+
+const struct file *node_file(void)
+{
+    return &trace;
 }
 
 void node_sync(void)
@@ -215,17 +283,27 @@ void node_set_end(enum instr_end end, unsigned code, uint32_t thread, bool will_
     unlock_after(commit());
 }
 
+/* If we no longer have the right to remove it, a reader will. */
+static int give_up_buffer_file(bool holds_more_than_events)
+{
+    if (sys(SYS_faccessat, AT_FDCWD, buffers.path, W_OK) != 0)
+        return 0;
+    int error = holds_more_than_events ? file_append_copy(&trace, &buffers, sizeof *live) : 0;
+    if (error)
+        return error;
+    live->status.buffers_elsewhere = false;
+    error = commit();
+    buffers.may_be_unlinked = !error && sys(SYS_unlinkat, AT_FDCWD, buffers.path, 0) == 0;
+    return error;
+}
+
 void node_close(void)
 {
     lock_take(&lock);
     int error = 0;
-    /* If we no longer have the right to remove it, a reader will. */
-    if (state == OPEN && live->status.buffers_elsewhere &&
-        sys(SYS_unlinkat, AT_FDCWD, buffers.path, 0) == 0) {
-        buffers.may_be_unlinked = true;
-        live->status.buffers_elsewhere = false;
-        error = commit();
-    }
+    if (state == OPEN && live->status.buffers_elsewhere)
+        error = give_up_buffer_file(identity.mode != INSTR_MODE_TRACE || identity.budget_ppm ||
+                                    live->status.overflow);
     /* A short run has written nothing since its first events, and would not notice otherwise. */
     unlock_after(error ? error : file_check(&trace));
 }

@@ -10,8 +10,13 @@
 
 #include "instr_ring.h"
 
+struct file;
+
+/* In the mapped header, once there is one. */
+extern struct instr_status *volatile node_status __attribute__((visibility("hidden")));
+
 /* Both note when the process began. The file waits for node_open. */
-void node_start(void);
+void node_start(bool paused);
 void node_after_fork(void);
 
 /* Whether events are wanted: the runtime has started, and nothing has failed. */
@@ -21,11 +26,32 @@ bool node_is_ours(void);
 bool node_was_started_here(void);
 /* Whether the buffer file is gone, so that each event must go to the node file at once. */
 bool node_writes_through(void);
+/* False once it is gone: what is stored in a mapping then reaches no file. */
+bool node_has_its_mappings(void);
 
 /* These return false or NULL if the recording has stopped. */
 bool node_open(void);
 bool node_append(const void *blocks, size_t size);
-struct instr_ring *node_add_ring(size_t slots);
+
+/* A block whose body changes in place. */
+struct node_area {
+    enum instr_block_kind kind;
+    const void *head; /* 8 bytes, or NULL */
+    size_t size;
+    const void *opening; /* what the body starts with, at most a ring's head; the rest is zeros */
+    size_t opening_size;
+};
+
+/* Returns its body, which a forked child does not get. */
+void *node_add_mapped(const struct node_area *area);
+/* Puts a page of the file, all zeros, in the place of this one. */
+bool node_add_gates(uint32_t owner, void *page);
+/* A cell is written and not mapped. `offset` gets its body's. */
+bool node_add_cell(size_t size, uint64_t *offset);
+bool node_overwrite(const void *data, size_t size, uint64_t offset);
+
+/* For its path, its size and its disk. */
+const struct file *node_file(void);
 
 void node_stop(int error);
 /* Changes the count in this node, or else in the nearest ancestor's. Returns what it was. */

@@ -22,7 +22,8 @@ static struct {
     struct instr_file_header header;
     struct instr_block block;
     struct instr_node_head head;
-    char body[sizeof(struct utsname) + sizeof command + 2 * PATH_MAX + INSTR_ALIGNMENT];
+    char body[sizeof(struct utsname) + sizeof command + 2 * PATH_MAX + sizeof settings.filter +
+              INSTR_ALIGNMENT];
 } opening;
 static char node_path[PATH_MAX];
 
@@ -51,7 +52,7 @@ static int write_opening(const struct instr_node_head *head, struct file *trace,
     sys(SYS_uname, &host);
     const char *program = (const char *)getauxval(AT_EXECFN);
     const char *strings[] = {host.nodename, program ? program : "", command,
-                             buffers->fd ? buffers->path : ""};
+                             buffers->fd ? buffers->path : "", settings.filter};
     struct text body = text_in(opening.body, sizeof opening.body - INSTR_ALIGNMENT);
     for (size_t i = 0; i < COUNT_OF(strings); i++) {
         text_add(&body, strings[i]);

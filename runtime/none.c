@@ -2,6 +2,8 @@
 #pragma GCC visibility push(default) /* also silences the libraries that a feature probe loads */
 #include "instr_probe.h"
 
+__thread char *__instr_gates;
+
 unsigned __instr_enter(unsigned *site, const char *where)
 {
     (void)site, (void)where;

@@ -29,7 +29,7 @@ static inline bool commit_note(unsigned type, const uint8_t *bytes, size_t size,
 __attribute__((noinline)) static void note_slowly(unsigned type, const void *bytes, size_t size)
 {
     struct section section;
-    if (!section_open(&section))
+    if (cursor_is_paused(this_cursor) || !section_open(&section))
         return;
     buffer_note(section.buffer, type, bytes, size);
     section_close(&section);

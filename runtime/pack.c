@@ -151,3 +151,42 @@ size_t pack(struct instr_packer *packer, const uint64_t *slots, size_t index, si
     *packer = local;
     return index;
 }
+
+enum {
+    MOST_UNPAIRED = 32
+};
+
+/* Nearly all calls are short and plain. Dropping them here spares packing and taking them back. */
+static size_t drop_short_pairs(uint64_t shortest_ns, const uint64_t *slots, size_t count,
+                               uint64_t *kept, size_t *kept_count)
+{
+    uint64_t *top = kept;
+    size_t index = 0;
+    for (; index < count && top < kept + MOST_UNPAIRED; index++) {
+        uint64_t slot = __atomic_load_n(&slots[index], __ATOMIC_ACQUIRE);
+        if ((uint32_t)slot > INSTR_MAX_ID)
+            break;
+        if ((uint32_t)slot == INSTR_SLOT_EXIT && top > kept &&
+            (uint32_t)top[-1] != INSTR_SLOT_EXIT && slot >> 32 < (top[-1] >> 32) + shortest_ns)
+            top--;
+        else
+            *top++ = slot;
+    }
+    *kept_count = (size_t)(top - kept);
+    return index;
+}
+
+size_t sift(struct instr_sieve *sieve, struct instr_packer *packer, const uint64_t *slots,
+            size_t index, size_t limit, size_t size)
+{
+    for (size_t used = 1; used && index < limit; index += used) {
+        uint64_t kept[MOST_UNPAIRED];
+        size_t count;
+        used = drop_short_pairs(sieve->shortest_ns, slots + index, limit - index, kept, &count);
+        for (size_t i = 0; i < count; i++)
+            instr_sieve_at(sieve, packer, kept, i, count);
+        if (!used)
+            used = instr_sieve_at(sieve, packer, slots, index, size);
+    }
+    return index;
+}

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_PACK_H
 #define RUNTIME_PACK_H
 
-#include "instr_ring.h"
+#include "instr_sieve.h"
 
 /*
  * Packs the slots from `index` until `limit` or the first empty one, and returns where it stopped.
@@ -10,5 +10,8 @@
  */
 size_t pack(struct instr_packer *packer, const uint64_t *slots, size_t index, size_t limit,
             size_t size);
+/* The same through a sieve. */
+size_t sift(struct instr_sieve *sieve, struct instr_packer *packer, const uint64_t *slots,
+            size_t index, size_t limit, size_t size);
 
 #endif

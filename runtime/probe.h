@@ -15,6 +15,19 @@ struct section;
  */
 extern void (*probe_observer)(void);
 
+/* A guard is its call's depth, and may have this bit. */
+#define GUARD_OF_STAND_IN 0x80000000U
+
+static inline uint32_t guard_depth(unsigned guard)
+{
+    return guard & ~GUARD_OF_STAND_IN;
+}
+
+/* Records an entry whatever the filter says. `site` holds a key or 0. See instr_stand_in. */
+unsigned probe_enter(unsigned *site, const char *where, const char *signature, uint64_t stand_in);
+/* The work of an entry, for a cursor whose ring is not the trace's. */
+unsigned probe_rehearse_entry(void);
+
 /* The calling thread's depth, if that can be told without a section. */
 bool probe_known_depth(uint32_t *depth);
 

@@ -1,5 +1,7 @@
 #include "process.h"
 
+#include "control.h"
+#include "cost.h"
 #include "ending.h"
 #include "flusher.h"
 #include "interpose.h"
@@ -11,7 +13,10 @@
 #include "recorders.h"
 #include "run.h"
 #include "section.h"
+#include "selective.h"
 #include "settings.h"
+#include "space.h"
+#include "tick_clock.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>
@@ -54,6 +59,10 @@ void process_notice_fork(void)
         names_after_fork();
         threads_after_fork();
         flusher_after_fork();
+        space_after_fork();
+        control_after_fork();
+        cost_after_fork();
+        selective_after_fork();
         ending_after_fork();
         signals_start();
         RECORDERS(after_fork);
@@ -102,6 +111,8 @@ static bool start(char **argv)
     if (getauxval(AT_SECURE))
         return false;
     message_start();
+    if (settings_say_off())
+        return false;
     fork_mark = memory_map_wiped_on_fork(sizeof *fork_mark);
     if (!fork_mark || !threads_start(in_exiting_thread) ||
         pthread_atfork(section_before_fork, NULL, in_forked_child)) {
@@ -110,10 +121,13 @@ static bool start(char **argv)
     }
     fork_mark->is_set = true;
     settings_read();
-    clock_start(settings.system_clock);
+    clock_start(settings.clock == INSTR_CLOCK_SYSTEM);
+    if (settings.clock == INSTR_CLOCK_TICK)
+        tick_clock_start();
+    selective_follow_settings();
     node_note_command(argv);
     run_start(argv);
-    node_start();
+    node_start(settings.start == START_PAUSED);
     ending_start();
     signals_start();
     return true;
@@ -126,7 +140,11 @@ __attribute__((constructor(1))) static void on_load(int argc, char **argv)
     int saved_errno = errno;
     real_functions();
     mode = start(argv) ? TRACED : NEVER_TRACED;
-    if (process_is_traced())
+    if (process_is_traced()) {
+        /* A program that a traced one has started goes on, or each would need a word of its own. */
+        if (settings.start == START_STOPPED && run.last_node == INSTR_NO_NODE)
+            control_hold();
         RECORDERS(start);
+    }
     errno = saved_errno;
 }

@@ -1,10 +1,13 @@
 #include "section.h"
 
+#include "control.h"
+#include "cost.h"
 #include "ending.h"
 #include "file.h"
 #include "flusher.h"
 #include "names.h"
 #include "node.h"
+#include "pause.h"
 #include "process.h"
 #include "recorders.h"
 
@@ -61,8 +64,24 @@ static struct thread *lock_own_thread(uint64_t began_ticks)
     lock_take(&thread->lock);
     cursor_disable(thread->cursor);
     buffer_begin_work(&thread->buffer, began_ticks);
+    if (thread->buffer.paused)
+        thread->buffer.packer.depth = thread->cursor->paused_depth;
     buffer_catch_up(&thread->buffer);
     return thread;
+}
+
+/* `requests` must have been read before any of what they ask for. */
+static void follow_requests(struct thread *thread, uint64_t requests, bool has_new_filter)
+{
+    struct buffer *buffer = &thread->buffer;
+    bool was_paused = buffer->paused;
+    thread->cursor->requests = requests;
+    pause_follow(buffer);
+    if (buffer->paused && !was_paused && thread->selective.gates.own)
+        gates_use(thread->selective.gates.open);
+    if (has_new_filter)
+        buffer_note(buffer, INSTR_NOTE_FILTER, NULL, 0);
+    tick_review(buffer, thread->cursor);
 }
 
 bool section_open(struct section *section)
@@ -83,6 +102,8 @@ bool section_open(struct section *section)
     int saved_errno = errno;
     process_notice_fork();
     ending_note_next_event();
+    uint64_t requests = __atomic_load_n(&node_status->requests, __ATOMIC_ACQUIRE);
+    bool has_new_filter = control_follow();
     section->thread = lock_own_thread(began_ticks);
     errno = saved_errno;
     if (!section->thread) {
@@ -91,12 +112,14 @@ bool section_open(struct section *section)
         return false;
     }
     section->buffer = &section->thread->buffer;
+    follow_requests(section->thread, requests, has_new_filter);
     sys(SYS_prctl, PR_GET_NAME, section->buffer->ring->thread_name);
     return true;
 }
 
 void section_close(struct section *section)
 {
+    section->thread->cursor->paused_depth = section->buffer->packer.depth;
     if (node_writes_through()) {
         section->buffer->work = 0;
         buffer_flush(section->buffer);

@@ -1,5 +1,7 @@
 #include "settings.h"
 
+#include "filter.h"
+#include "instr_quantity.h"
 #include "instr_settings.h"
 #include "message.h"
 #include "quantity.h"
@@ -12,10 +14,13 @@
 #include <unistd.h>
 
 enum {
-    SHORTEST_FLUSH_INTERVAL_NS = 1000000
+    SHORTEST_FLUSH_INTERVAL_NS = 1000000,
+    SMALLEST_MAX_SIZE = 64000,
 };
 
-struct settings settings = {.classes = CLASS_CALLS | CLASS_USER | CLASS_MESSAGES | CLASS_TRACER};
+struct settings settings = {.clock = INSTR_CLOCK_COUNTER,
+                            .max_size = UINT64_C(8) << 30,
+                            .classes = CLASS_CALLS | CLASS_USER | CLASS_MESSAGES | CLASS_TRACER};
 
 char **environment_find(char *const *environment, const char *name)
 {
@@ -51,7 +56,7 @@ static const char *read_INSTR_DIR(const char *value)
 static const char *read_INSTR_FLUSH_INTERVAL(const char *value)
 {
     uint64_t ns;
-    if (!parse_duration(value, &ns) || (ns && ns < SHORTEST_FLUSH_INTERVAL_NS))
+    if (!instr_parse_duration(value, &ns) || (ns && ns < SHORTEST_FLUSH_INTERVAL_NS))
         return "a time of 1ms or more, such as 500ms or 2s";
     settings.flush_interval_ns = ns;
     return NULL;
@@ -68,10 +73,76 @@ static const char *read_INSTR_BUFFER_DIR(const char *value)
     return NULL;
 }
 
+/* Sets `choice` to the value's place among `words`, which may have gaps. */
+static bool choose(const char *value, const char *const *words, unsigned count, unsigned *choice)
+{
+    for (unsigned i = 0; i < count; i++) {
+        if (words[i] && instr_is_word(value, words[i])) {
+            *choice = i;
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *read_INSTR_CLOCK(const char *value)
 {
-    settings.system_clock = is_word(value, "system");
-    return settings.system_clock || is_word(value, "auto") ? NULL : "auto or system";
+    static const char *const words[] = {[INSTR_CLOCK_COUNTER] = "auto",
+                                        [INSTR_CLOCK_SYSTEM] = "system",
+                                        [INSTR_CLOCK_TICK] = "tick"};
+    return choose(value, words, COUNT_OF(words), &settings.clock) ? NULL : "auto, system or tick";
+}
+
+static const char *read_INSTR_MODE(const char *value)
+{
+    static const char *const words[] = {INSTR_MODE_NAMES};
+    return choose(value, words, COUNT_OF(words), &settings.mode) ? NULL
+                                                                 : "trace, profile, flight or off";
+}
+
+static const char *read_INSTR_START(const char *value)
+{
+    static const char *const words[] = {"recording", "paused", "stopped"};
+    return choose(value, words, COUNT_OF(words), &settings.start) ? NULL
+                                                                  : "recording, paused or stopped";
+}
+
+static const char *read_INSTR_MAX_SIZE(const char *value)
+{
+    uint64_t size;
+    if (!instr_parse_size(value, &size) || size < SMALLEST_MAX_SIZE)
+        return "a size of 64K or more, such as 200M or 8G";
+    settings.max_size = size;
+    return NULL;
+}
+
+static const char *read_INSTR_BUDGET(const char *value)
+{
+    uint64_t ppm;
+    if (!instr_parse_share(value, &ppm) || !ppm || ppm > UINT32_MAX)
+        return "a share above zero, such as 5%";
+    settings.budget_ppm = (uint32_t)ppm;
+    return NULL;
+}
+
+static const char *read_INSTR_MIN_DURATION(const char *value)
+{
+    uint64_t ns;
+    if (!instr_parse_duration(value, &ns) || ns > INT64_MAX / 2)
+        return "a time, such as 10us";
+    settings.min_duration_ns = ns;
+    return NULL;
+}
+
+static const char *read_INSTR_FILTER(const char *value)
+{
+    const char *failure = filter_set(value);
+    struct text text = TEXT_IN(settings.filter);
+    if (failure)
+        message("ignoring INSTR_FILTER: ", failure);
+    else
+        text_add(&text, value);
+    return NULL;
 }
 
 static unsigned class_named(const char *name)
@@ -87,7 +158,7 @@ static unsigned class_named(const char *name)
 static const char *read_INSTR_EVENTS(const char *value)
 {
     char item[16];
-    value = skip_blanks(value);
+    value = instr_skip_blanks(value);
     unsigned classes = *value == '+' || *value == '-' ? settings.classes : 0;
     while (list_next(&value, item, sizeof item)) {
         unsigned named = class_named(item + (*item == '+' || *item == '-'));
@@ -105,6 +176,12 @@ static void read_setting(const char *name, const char *(*read_value)(const char 
     const char *expected = value && *value ? read_value(value) : NULL;
     if (expected)
         message("ignoring ", name, "=", value, ": expected ", expected);
+}
+
+bool settings_say_off(void)
+{
+    const char *mode = environment_value(environ, "INSTR_MODE");
+    return mode && instr_is_word(mode, "off");
 }
 
 void settings_read(void)

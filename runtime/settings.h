@@ -2,6 +2,8 @@
 #ifndef RUNTIME_SETTINGS_H
 #define RUNTIME_SETTINGS_H
 
+#include "instr_format.h"
+
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,11 +24,23 @@ struct settings {
     const char *dir; /* or NULL; valid only while the runtime starts */
     char buffer_dir[PATH_MAX];
     uint64_t flush_interval_ns;
-    bool system_clock;
+    enum instr_clock clock;
+    enum instr_mode mode;
+    uint64_t max_size;
+    uint32_t budget_ppm; /* 0 if there is none */
+    uint64_t min_duration_ns;
+    char filter[1024]; /* as it was given, for the trace to say; it may be cut */
+    enum {
+        START_RECORDING,
+        START_PAUSED,
+        START_STOPPED,
+    } start;
 };
 
 extern struct settings settings;
 
+/* If so, the others are not even read. */
+bool settings_say_off(void);
 /* A bad value is reported, and the default is used. */
 void settings_read(void);
 

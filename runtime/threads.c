@@ -35,9 +35,11 @@ bool threads_start(void (*on_exit)(void *thread))
 void threads_after_fork(void)
 {
     /* Not every emulator wipes memory when asked to. */
-    for (struct thread *thread = registry.all; thread; thread = thread->next)
+    for (struct thread *thread = registry.all; thread; thread = thread->next) {
         if (thread->cursor->thread)
             *thread->cursor = (struct cursor){0};
+        gates_forget(&thread->selective.gates, NULL);
+    }
     registry = (struct registry){0};
     thread_pool = (struct pool){.map = memory_map};
     cursor_pool = (struct pool){.map = memory_map_wiped_on_fork};
@@ -107,7 +109,7 @@ struct thread *threads_attach(uint64_t began_ticks)
         lock_release(&thread->lock);
         return NULL;
     }
-    thread->home_depth = 0;
+    thread->home_depth = thread->selective.stand_in_depth = 0;
     this_cursor = thread->cursor;
     pthread_setspecific(exit_key, thread);
     signals_offer_stack(thread->signal_stack);
@@ -155,6 +157,8 @@ bool threads_replace_ring_at(const void *address)
     struct thread *thread = __atomic_load_n(&registry.all, __ATOMIC_ACQUIRE);
     for (; thread; thread = thread->next) {
         const struct buffer *buffer = &thread->buffer;
+        if (gates_forget(&thread->selective.gates, address))
+            return true;
         if (buffer->ring &&
             (uintptr_t)address - (uintptr_t)buffer->ring < buffer_ring_bytes(buffer)) {
             file_replace_mapping(buffer->ring, buffer_ring_bytes(buffer), true);

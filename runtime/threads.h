@@ -7,6 +7,7 @@
 
 #include "buffer.h"
 #include "lock.h"
+#include "selective.h"
 #include "signals.h"
 
 struct thread {
@@ -18,6 +19,7 @@ struct thread {
     /* The keys of the calls on the thread's own stack, from when it last left for a fiber's. */
     struct id_array home_calls;
     uint32_t home_depth;
+    struct selective selective;
     struct buffer buffer;
     /* Last, so that a handler that overflows it meets memory that is rarely in use. */
     char signal_stack[SIGNAL_STACK_SIZE];
@@ -34,7 +36,8 @@ struct thread *threads_attach(uint64_t began_ticks);
 void threads_note_exiting(struct thread *thread);
 /* `ending`: this is the last chance to learn their names. */
 void threads_flush_all(bool ending);
-/* If a ring holds this address, puts private memory in its place. For a stopped recording. */
+/* If a ring or a gate holds this address, puts private memory in its place. For a stopped
+ * recording. */
 bool threads_replace_ring_at(const void *address);
 
 #endif

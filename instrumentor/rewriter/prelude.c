@@ -57,14 +57,14 @@ static void declare_runtime(const Dialect *dialect, GString *out)
 static void define_cleanup(const Dialect *dialect, ProbeStyle style, const char *name,
                            const char *attributes, GString *out)
 {
-    g_string_append_printf(out,
-                           "static __inline__ %s__attribute__((%s, __no_instrument_function__)) "
-                           "void %s(unsigned *__guard) { if (*__guard) %sexit(*__guard); }",
-                           dialect_allows_constexpr_probe(dialect) ? "constexpr " : "", attributes,
-                           name, style.call);
+    g_string_append_printf(
+        out,
+        "static __inline__ %s__attribute__((%s, __no_instrument_function__)) "
+        "void %s(unsigned *__guard) { if (__builtin_expect(*__guard != 0, 0)) %sexit(*__guard); }",
+        dialect_allows_constexpr_probe(dialect) ? "constexpr " : "", attributes, name, style.call);
 }
 
-static void define_cleanups(const Dialect *dialect, ProbeStyle style, GString *out)
+static void define_helpers(const Dialect *dialect, ProbeStyle style, GString *out)
 {
     const char *quiet = dialect->is_clang ? "__nodebug__" : "__artificial__";
     /* gcc has no nodebug, but gives no line at all to code on line 0 in a section of its own. */
@@ -72,8 +72,11 @@ static void define_cleanups(const Dialect *dialect, ProbeStyle style, GString *o
         quiet = "__no_profile_instrument_function__, __section__(\".text.instr\")";
     g_autofree char *usual =
         g_strconcat(quiet, style.inlines_cleanup ? ", __always_inline__" : "", NULL);
+    gate_declare(dialect, out);
+    gate_define(dialect, "", usual, out);
     define_cleanup(dialect, style, "__instr_leave", usual, out);
     /* A function cannot be forced into one that has fewer processor features. */
+    gate_define(dialect, "_unforced", quiet, out);
     define_cleanup(dialect, style, "__instr_leave_unforced", quiet, out);
 }
 
@@ -92,8 +95,7 @@ void prelude_plan_declarations(const Text *text, ProbeStyle style, guint sites, 
     g_autoptr(GString) out = g_string_new("# 0 \"<built-in>\" 3\n");
     declare_runtime(text->dialect, out);
     g_string_append_printf(out, "static unsigned __instr_sites[%u];", MAX(sites, 1));
-    define_cleanups(text->dialect, style, out);
-    gate_declare(text->dialect, style, out);
+    define_helpers(text->dialect, style, out);
     /* Hidden, because a GNU unique symbol would keep dlclose from unloading a library. */
     if (text->dialect->is_cxx)
         g_string_append(out, "template <class> struct __attribute__((__visibility__(\"hidden\"))) "

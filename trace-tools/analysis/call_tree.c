@@ -1,62 +1,22 @@
 #include "call_tree.h"
 
+#include "estimate.h"
+#include "overhead.h"
 #include "reader/parallel.h"
-
-enum {
-    RECENT_BITS = 14
-};
-
-_Static_assert(sizeof(void *) == sizeof(uint64_t), "a parent and a function make one hash key");
+#include "reader/totals.h"
 
 /* Until the end, a path's cost has no total. */
 struct worker {
-    GArray *paths;
-    GHashTable *children; /* path numbers, by parent and function */
+    PathTable *table;
     struct tracer_work work;
     uint32_t current;
     uint64_t last_ns;
-    /* In front of that table, which is too slow to ask for every call. */
-    struct recent {
-        uint64_t key;
-        uint32_t child;
-    } recent[1 << RECENT_BITS];
 };
-
-static guint hash_key(const void *key)
-{
-    return (guint)((uint64_t)key * UINT64_C(0x9E3779B97F4A7C15) >> 32);
-}
-
-static struct path *paths_of(const struct worker *worker)
-{
-    return (struct path *)(void *)worker->paths->data;
-}
-
-static uint32_t find_child(struct worker *worker, void *key, uint32_t parent, uint32_t function)
-{
-    uint32_t child = GPOINTER_TO_UINT(g_hash_table_lookup(worker->children, key));
-    if (!child) {
-        struct path path = {.parent = parent, .function = function};
-        child = worker->paths->len;
-        g_array_append_val(worker->paths, path);
-        g_hash_table_insert(worker->children, key, GUINT_TO_POINTER(child));
-    }
-    return child;
-}
-
-static inline uint32_t child_of(struct worker *worker, uint32_t parent, uint32_t function)
-{
-    /* Never 0, which an unused entry holds. */
-    uint64_t key = ~((uint64_t)parent << 32 | function);
-    struct recent *recent = &worker->recent[hash_key((void *)key) >> (32 - RECENT_BITS)];
-    if (G_UNLIKELY(recent->key != key))
-        *recent = (struct recent){key, find_child(worker, (void *)key, parent, function)};
-    return recent->child;
-}
 
 static void consume(void *context, const struct event *events, size_t count)
 {
     struct worker *worker = context;
+    PathTable *table = worker->table;
     uint32_t current = worker->current;
     uint64_t last_ns = worker->last_ns;
     for (const struct event *event = events, *end = events + count; event < end; event++) {
@@ -65,69 +25,143 @@ static void consume(void *context, const struct event *events, size_t count)
             last_ns += tracer_work_of(event).all_ns;
             continue;
         }
-        struct path *path = &paths_of(worker)[current];
-        path->cost.self_ns += event->time_ns - last_ns;
+        struct path *path = path_at(table, current);
+        uint64_t passed_ns = event->time_ns - last_ns;
         last_ns = event->time_ns;
-        if (event_opens(event)) {
-            current = child_of(worker, current, event->function);
-            paths_of(worker)[current].cost.calls += event->kind == EVENT_ENTER;
-        } else {
+        if (G_UNLIKELY(path->role)) {
+            path_at(table, path->anchor)->cost.self_ns += passed_ns;
+            passed_ns = instr_stand_in_ns(path->stand_in, passed_ns);
+        }
+        path->cost.self_ns += passed_ns;
+        if (!event_opens(event)) {
             if (G_UNLIKELY(event->kind == EVENT_UNFINISHED))
                 path->cost.unfinished++;
             current = path->parent;
+        } else if (G_LIKELY(event->kind != EVENT_STAND_IN)) {
+            current = path_table_child(table, current, event->function, INSTR_ROLE_EXACT);
+            path_at(table, current)->cost.calls += event->kind == EVENT_ENTER;
+        } else {
+            current = path_table_child(table, current, event->function,
+                                       instr_stand_in_role(event->stand_in));
+            path_at(table, current)->stand_in = event->stand_in;
+            path_at(table, current)->cost.calls += instr_stand_in_weight(event->stand_in);
         }
     }
     worker->current = current;
     worker->last_ns = last_ns;
 }
 
-static struct worker *worker_new(void)
-{
-    struct worker *worker = g_new0(struct worker, 1);
-    worker->paths = g_array_set_size(g_array_new(false, true, sizeof(struct path)), 1);
-    worker->children = g_hash_table_new(hash_key, NULL);
-    return worker;
-}
-
-static void worker_free(struct worker *worker)
-{
-    g_array_unref(worker->paths);
-    g_hash_table_unref(worker->children);
-    g_free(worker);
-}
-
 static void absorb(struct worker *sum, struct worker *other)
 {
-    g_autofree uint32_t *in_sum = g_new0(uint32_t, other->paths->len);
-    for (guint number = 1; number < other->paths->len; number++) {
-        const struct path *path = &paths_of(other)[number];
-        in_sum[number] = child_of(sum, in_sum[path->parent], path->function);
-        cost_add(&paths_of(sum)[in_sum[number]].cost, &path->cost);
+    g_autofree uint32_t *in_sum = g_new0(uint32_t, other->table->paths->len);
+    for (guint number = 1; number < other->table->paths->len; number++) {
+        const struct path *path = path_at(other->table, number);
+        in_sum[number] =
+            path_table_child(sum->table, in_sum[path->parent], path->function, path->role);
+        cost_add(&path_at(sum->table, in_sum[number])->cost, &path->cost);
     }
     tracer_work_add(&sum->work, other->work);
-    worker_free(other);
+    path_table_free(other->table);
+}
+
+static void add_fold(struct worker *sum, const struct node *node, const struct fold *fold)
+{
+    g_autofree uint32_t *in_sum = g_new0(uint32_t, fold->paths->len);
+    for (guint number = 1; number < fold->paths->len; number++) {
+        const struct instr_path *path = fold_path(fold, number);
+        const struct instr_path_version *version = fold_path_version(fold, number);
+        if (!version)
+            continue;
+        in_sum[number] = path_table_child(sum->table, in_sum[path->parent],
+                                          node_function(node, path->code & INSTR_MAX_ID),
+                                          path->code >> INSTR_PATH_ROLE_SHIFT);
+        cost_add(&path_at(sum->table, in_sum[number])->cost,
+                 &(struct cost){.calls = version->calls, .self_ns = version->self_ns});
+    }
+    const struct instr_fold_version *totals = fold_totals(fold);
+    tracer_work_add(&sum->work, (struct tracer_work){totals->flushes, totals->flush_ns,
+                                                     totals->flush_ns + totals->setup_ns});
+}
+
+/* Each stretch from one event to the next holds the cost of one, as a call's own two halves do. */
+static void charge_probes(PathTable *table, uint64_t event_ps)
+{
+    g_autofree uint64_t *stretches = g_new0(uint64_t, table->paths->len);
+    for (uint32_t number = table->paths->len - 1; number != ROOT_PATH; number--) {
+        struct path *path = path_at(table, number);
+        if (!path->role == !path_at(table, path->parent)->role)
+            stretches[path->parent] += path->cost.calls;
+        path->cost.self_overhead_ns = ns_of(stretches[number] + path->cost.calls, event_ps);
+    }
+}
+
+static void add_up(CallTree *tree)
+{
+    tree->totals.cost = (struct cost){0};
+    for (uint32_t number = 0; number < tree->paths->len; number++) {
+        struct cost *cost = &call_tree_path(tree, number)->cost;
+        cost->total_ns = cost->total_overhead_ns = 0;
+    }
+    for (uint32_t number = tree->paths->len - 1; number != ROOT_PATH; number--) {
+        struct path *path = call_tree_path(tree, number);
+        struct cost *cost = &path->cost, *parent = &call_tree_path(tree, path->parent)->cost;
+        cost->total_ns += cost->self_ns;
+        cost->total_overhead_ns += cost->self_overhead_ns;
+        parent->total_ns += cost->total_ns;
+        parent->total_overhead_ns += cost->total_overhead_ns;
+        cost_add(&tree->totals.cost, cost);
+    }
+}
+
+static CallTree *build(Trace *trace, const struct thread *only)
+{
+    g_autoptr(GArray) parts = trace_unfolded_parts(trace, only, EVENTS_PER_PART);
+    struct worker workers[MOST_WORKERS] = {{.table = path_table_new()}};
+    void *contexts[MOST_WORKERS] = {workers};
+    guint count = MIN(worker_count(), parts->len);
+    for (guint i = 1; i < count; i++) {
+        workers[i].table = path_table_new();
+        contexts[i] = &workers[i];
+    }
+    parallel_read_parts(trace, parts, NULL, consume, contexts);
+    for (guint i = 1; i < count; i++)
+        absorb(workers, &workers[i]);
+    for (guint i = 0; i < (only ? 1 : trace->nodes->len); i++) {
+        const struct node *node = only ? only->node : trace->nodes->pdata[i];
+        FOR_EACH (struct fold, fold, node->folds)
+            if (!only || fold_totals(fold)->thread == only->number)
+                add_fold(workers, node, fold);
+    }
+
+    g_autoptr(PathTable) table = workers->table;
+    charge_probes(table, trace->event_cost_ps);
+    CallTree *tree = g_new(CallTree, 1);
+    *tree = (CallTree){.totals.work = workers->work};
+    tree->paths =
+        trace->has_budget ? estimate_paths(trace, table, !only) : g_array_ref(table->paths);
+    add_up(tree);
+    return tree;
 }
 
 CallTree *call_tree_new(Trace *trace)
 {
-    struct worker *workers[MOST_WORKERS] = {worker_new()};
-    guint count = worker_count();
-    for (guint i = 1; i < count; i++)
-        workers[i] = worker_new();
-    parallel_read(trace, consume, (void **)workers);
-    for (guint i = 1; i < count; i++)
-        absorb(workers[0], workers[i]);
+    return build(trace, NULL);
+}
 
-    CallTree *tree = g_new(CallTree, 1);
-    *tree = (CallTree){g_array_ref(workers[0]->paths), {.work = workers[0]->work}};
-    worker_free(workers[0]);
-    for (uint32_t number = tree->paths->len - 1; number != ROOT_PATH; number--) {
-        struct path *path = call_tree_path(tree, number);
-        path->cost.total_ns += path->cost.self_ns;
-        call_tree_path(tree, path->parent)->cost.total_ns += path->cost.total_ns;
-        cost_add(&tree->totals.cost, &path->cost);
+CallTree *call_tree_of_thread(Trace *trace, const struct thread *thread)
+{
+    return build(trace, thread);
+}
+
+void call_tree_compensate(CallTree *tree)
+{
+    for (uint32_t number = 1; number < tree->paths->len; number++) {
+        struct cost *cost = &call_tree_path(tree, number)->cost;
+        cost->self_overhead_ns = MIN(cost->self_overhead_ns, cost->self_ns);
+        cost->self_ns -= cost->self_overhead_ns;
     }
-    return tree;
+    add_up(tree);
+    tree->totals.is_compensated = true;
 }
 
 void call_tree_free(CallTree *tree)

@@ -1,4 +1,4 @@
-/* Calls and time for each call path, over all threads and nodes. */
+/* Calls and time for each call path, from events, stored totals and counts alike. */
 #ifndef ANALYSIS_CALL_TREE_H
 #define ANALYSIS_CALL_TREE_H
 
@@ -11,6 +11,10 @@ enum {
 struct path {
     uint32_t parent; /* always before its children */
     uint32_t function;
+    /* These three matter only until the tree is finished; see instr_totals.h. */
+    enum instr_role role;
+    uint32_t anchor; /* the innermost exact path of which it is a part */
+    uint64_t stand_in;
     struct cost cost;
 };
 
@@ -19,9 +23,15 @@ typedef struct call_tree {
     struct totals totals;
 } CallTree;
 
+/* Over all threads and nodes. */
 CallTree *call_tree_new(Trace *trace);
+/* Counted calls are what its stand-ins say, and stored totals go to their buffer's last thread. */
+CallTree *call_tree_of_thread(Trace *trace, const struct thread *thread);
 void call_tree_free(CallTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallTree, call_tree_free)
+
+/* Takes the overhead out of all times. None goes below zero. */
+void call_tree_compensate(CallTree *tree);
 
 static inline struct path *call_tree_path(const CallTree *tree, uint32_t number)
 {

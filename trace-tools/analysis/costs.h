@@ -10,6 +10,10 @@ struct cost {
     uint64_t total_ns; /* with callees; a function's time inside itself counts once */
     uint64_t self_ns;
     uint64_t unfinished; /* calls that were still open at the end */
+    /* What the probes are thought to have added to those times. See overhead.h. */
+    uint64_t total_overhead_ns;
+    uint64_t self_overhead_ns;
+    bool is_estimate; /* of a function: its times. Of a path: its calls too, or its place. */
 };
 
 struct tracer_work {
@@ -21,6 +25,7 @@ struct tracer_work {
 struct totals {
     struct cost cost; /* of all functions; self_ns is the time inside any, summed over threads */
     struct tracer_work work;
+    bool is_compensated; /* the overhead has been taken out of the times */
 };
 
 static inline void cost_add(struct cost *sum, const struct cost *cost)
@@ -29,6 +34,9 @@ static inline void cost_add(struct cost *sum, const struct cost *cost)
     sum->total_ns += cost->total_ns;
     sum->self_ns += cost->self_ns;
     sum->unfinished += cost->unfinished;
+    sum->total_overhead_ns += cost->total_overhead_ns;
+    sum->self_overhead_ns += cost->self_overhead_ns;
+    sum->is_estimate |= cost->is_estimate;
 }
 
 static inline void tracer_work_add(struct tracer_work *sum, struct tracer_work work)

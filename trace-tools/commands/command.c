@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include "analysis/remarks.h"
 #include "instr_settings.h"
 #include "reader/printable.h"
 #include "reader/runs.h"
@@ -100,6 +101,20 @@ static bool spares_sources(const Trace *trace, const char *path, GError **error)
     return true;
 }
 
+void write_remarks(Output *output, const Trace *trace)
+{
+    g_autoptr(GPtrArray) remarks = trace_remarks(trace);
+    FOR_EACH (char, remark, remarks)
+        output_printf(output, "%s\n", remark);
+}
+
+static void tell_remarks(const Trace *trace)
+{
+    g_autoptr(GPtrArray) remarks = trace_remarks(trace);
+    FOR_EACH (char, remark, remarks)
+        tell("%s", remark);
+}
+
 static void tell_problems(const Trace *trace)
 {
     guint shown = MIN(trace->problems->len, MOST_PROBLEMS_SHOWN);
@@ -138,6 +153,8 @@ bool command_read_and_write(const struct command *command, char **operands, GErr
     if (!output)
         return false;
     bool written = command->write(trace, output, error) && output_finish(output, error);
+    if (!command->has_footer || chosen_format != TABLE_TEXT)
+        tell_remarks(trace);
     tell_problems(trace);
     return written;
 }

@@ -16,6 +16,7 @@ struct command {
     /* Most commands read one trace and write to the standard output, or to -o if they take it. */
     bool (*write)(Trace *trace, Output *output, GError **error);
     bool many_traces;
+    bool has_footer; /* for people it calls write_remarks; otherwise they go to stderr */
     bool needs_output_file;
     /* Called before anything is opened, to check the options as a whole. May be NULL. */
     bool (*prepare)(GError **error);
@@ -40,6 +41,9 @@ bool parse_count(const char *option, const char *value, uint64_t *count, GError 
 
 /* Opens the trace and the output, has the command write, and prints the trace's problems. */
 bool command_read_and_write(const struct command *command, char **operands, GError **error);
+
+/* What the trace leaves out because it was asked to, a line for each. */
+void write_remarks(Output *output, const Trace *trace);
 
 /* Prints "instr: " and the message, as printable text, on the standard error stream. */
 void tell(const char *format, ...) G_GNUC_PRINTF(1, 2);

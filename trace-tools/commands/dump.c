@@ -36,9 +36,9 @@ enum column_number {
 };
 
 static const char *const words[] = {
-    [EVENT_ENTER] = "enter",     [EVENT_EXIT] = "exit",     [EVENT_UNWIND] = "unwind",
-    [EVENT_SUSPEND] = "suspend", [EVENT_RESUME] = "resume", [EVENT_FLUSH] = "flush",
-    [EVENT_SETUP] = "setup",     [EVENT_STAND_IN] = "enter"};
+    [EVENT_ENTER] = "enter",     [EVENT_EXIT] = "exit",        [EVENT_UNWIND] = "unwind",
+    [EVENT_SUSPEND] = "suspend", [EVENT_RESUME] = "resume",    [EVENT_FLUSH] = "flush",
+    [EVENT_SETUP] = "setup",     [EVENT_STAND_IN] = "stand_in"};
 
 struct dump {
     Trace *trace;
@@ -83,6 +83,18 @@ static void write_fact(void *context, const struct fact *fact)
     table_row(&dump->table, dump->row);
 }
 
+/* These calls have no events, so they stand at their node's start. */
+static void write_counts(struct dump *dump, const struct node *node)
+{
+    for (guint i = 0; i < node->counts->len; i++) {
+        const struct count *count = &g_array_index(node->counts, struct count, i);
+        dump->row[EVENT] = TEXT("counted");
+        dump->row[NAME] = TEXT(trace_function(dump->trace, node_function(node, count->id))->name);
+        dump->row[PARAM] = NUMBER(count->calls);
+        table_row(&dump->table, dump->row);
+    }
+}
+
 static void write_entry(struct dump *dump, const struct entry *entry)
 {
     const struct event *event = &entry->event;
@@ -108,9 +120,13 @@ static void write_entry(struct dump *dump, const struct entry *entry)
                 table_spell(&dump->table, NAME, trace_function(dump->trace, event->function)->name);
         cells[EVENT] = dump->words[event->kind];
         cells[NAME] = *name;
-        cells[PARAM] = dump->no_param;
+        cells[PARAM] = event->kind == EVENT_STAND_IN
+                           ? NUMBER(instr_stand_in_weight(event->stand_in))
+                           : dump->no_param;
     }
     table_row(&dump->table, cells);
+    if (event->kind == EVENT_NODE_WALL_CLOCK)
+        write_counts(dump, entry->node);
 }
 
 static bool write_dump(Trace *trace, Output *output, GError **error)

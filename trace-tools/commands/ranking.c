@@ -1,15 +1,20 @@
 #include "ranking.h"
 
 #include "analysis/fate.h"
+#include "analysis/overhead.h"
 
 #include <inttypes.h>
 
 enum {
-    MOST_ENDINGS_SHOWN = 5
+    MOST_ENDINGS_SHOWN = 5,
+    /* From here on, the footer says how to lower the overhead. */
+    LARGE_OVERHEAD_PERMILLE = 200,
+    NOTICEABLE_OVERHEAD_NS = 1000000,
 };
 
 static enum sort_key chosen_sort = SORT_DEFAULT;
 uint64_t chosen_top = UINT64_MAX;
+gboolean chosen_compensation;
 
 static gboolean read_sort(const char *option, const char *value, void *unused, GError **error)
 {
@@ -35,6 +40,8 @@ static gboolean read_top(const char *option, const char *value, void *unused, GE
 const GOptionEntry ranking_options[] = {
     {"sort", 0, 0, G_OPTION_ARG_CALLBACK, read_sort, "Order by self, total, calls or name", "KEY"},
     {"top", 0, 0, G_OPTION_ARG_CALLBACK, read_top, "Show only N rows", "N"},
+    {"compensate", 0, 0, G_OPTION_ARG_NONE, &chosen_compensation,
+     "Take the probes' estimated overhead out of the times", NULL},
     {0},
 };
 
@@ -72,18 +79,82 @@ void cost_columns(struct column *columns, const struct totals *totals)
         {"%", format_percent, 6},
         {"calls", format_count, MAX(calls_width, 5)},
         {"per call", format_duration, 8},
+        {"overhead", format_duration, 8},
     };
     memcpy(columns, own, sizeof own);
+}
+
+static uint64_t shown_overhead_ns(uint64_t overhead_ns, uint64_t time_ns)
+{
+    return chosen_compensation ? overhead_ns : MIN(overhead_ns, time_ns);
 }
 
 void cost_cells(struct cell *cells, const struct cost *cost, const struct totals *totals)
 {
     const struct cell own[COST_COLUMNS] = {
-        {.number = cost->self_ns},  {.number = permille(cost->self_ns, totals->cost.self_ns)},
-        {.number = cost->total_ns}, {.number = permille(cost->total_ns, totals->cost.self_ns)},
-        {.number = cost->calls},    cost->calls ? NUMBER(cost->total_ns / cost->calls) : TEXT(""),
+        {.number = cost->self_ns},
+        {.number = permille(cost->self_ns, totals->cost.self_ns)},
+        {.number = cost->total_ns},
+        {.number = permille(cost->total_ns, totals->cost.self_ns)},
+        {.number = cost->calls},
+        cost->calls ? NUMBER(cost->total_ns / cost->calls) : TEXT(""),
+        {.number = shown_overhead_ns(cost->self_overhead_ns, cost->self_ns)},
     };
     memcpy(cells, own, sizeof own);
+}
+
+const char *cost_marks(const struct cost *cost, const struct totals *totals)
+{
+    static const char *const marks[] = {"", " *", " ~", " *~", " !", " *!", " ~!", " *~!"};
+    return marks[(cost->unfinished > 0) | cost->is_estimate << 1 |
+                 cost_is_mostly_overhead(cost, totals) << 2];
+}
+
+const struct column program_cost_columns[PROGRAM_COST_COLUMNS] = {
+    {"calls", format_decimal, 0},
+    {"total_ns", format_decimal, 0},
+    {"self_ns", format_decimal, 0},
+    {"unfinished", format_decimal, 0},
+    {"estimated", format_decimal, 0},
+    {"total_overhead_ns", format_decimal, 0},
+    {"self_overhead_ns", format_decimal, 0},
+};
+
+void program_cost_cells(struct cell *cells, const struct cost *cost)
+{
+    const struct cell own[PROGRAM_COST_COLUMNS] = {
+        {.number = cost->calls},
+        {.number = cost->total_ns},
+        {.number = cost->self_ns},
+        {.number = cost->unfinished},
+        {.number = cost->is_estimate},
+        {.number = shown_overhead_ns(cost->total_overhead_ns, cost->total_ns)},
+        {.number = shown_overhead_ns(cost->self_overhead_ns, cost->self_ns)},
+    };
+    memcpy(cells, own, sizeof own);
+}
+
+static void write_overhead(Output *output, const Trace *trace, const struct totals *totals)
+{
+    if (!trace->event_cost_ps)
+        return;
+    struct overhead overhead = overhead_of(trace, totals);
+    uint64_t share = permille(overhead.added_ns, overhead.program_ns);
+    output_printf(output,
+                  "Estimated overhead: %s with the probes (%.1f ns a timed call), or %s of the "
+                  "program's own %s.\n",
+                  FORMATTED(format_duration, overhead.added_ns), (double)trace->event_cost_ps / 500,
+                  FORMATTED(format_percent, share),
+                  FORMATTED(format_duration, overhead.program_ns));
+    output_text(output,
+                totals->is_compensated
+                    ? "The overhead column has been taken out of the times; ! it was most of "
+                      "the self time.\n"
+                    : "The overhead column is part of the self time (! most of it); "
+                      "--compensate takes it out.\n");
+    if (share >= LARGE_OVERHEAD_PERMILLE && overhead.added_ns >= NOTICEABLE_OVERHEAD_NS)
+        output_printf(output, "To lower it, %sleave out the functions that `instr advise` names.\n",
+                      trace->has_budget ? "" : "run with INSTR_BUDGET=5%, or ");
 }
 
 static void write_unusual_endings(Output *output, const Trace *trace)
@@ -118,6 +189,10 @@ void write_footer(Output *output, const Trace *trace, const struct totals *total
         FORMATTED(format_duration, totals->work.flush_ns),
         FORMATTED(format_count, totals->work.flushes), totals->work.flushes == 1 ? "" : "es",
         FORMATTED(format_duration, totals->work.all_ns - totals->work.flush_ns));
+    write_overhead(output, trace, totals);
+    write_remarks(output, trace);
+    if (totals->cost.is_estimate)
+        output_text(output, "~ An estimate. Each function's count of calls is exact.\n");
     if (totals->cost.unfinished)
         output_printf(output, "* %s unfinished call%s, closed at the last known time.\n",
                       FORMATTED(format_count, totals->cost.unfinished),

@@ -15,6 +15,7 @@ enum sort_key {
 
 extern const GOptionEntry ranking_options[];
 extern uint64_t chosen_top;
+extern gboolean chosen_compensation;
 
 struct ranked {
     const struct cost *cost;
@@ -26,12 +27,19 @@ int compare_ranked(struct ranked a, struct ranked b, enum sort_key fallback);
 
 /* The table that people read: a cost's columns, then the name, then any others. */
 enum {
-    COST_COLUMNS = 6
+    COST_COLUMNS = 7
 };
 void cost_columns(struct column *columns, const struct totals *totals);
 void cost_cells(struct cell *cells, const struct cost *cost, const struct totals *totals);
-/* After the name of something that has unfinished calls. */
-#define UNFINISHED_MARK " *"
+/* What follows a name, for people: nothing, or a blank and the marks that the footer explains. */
+const char *cost_marks(const struct cost *cost, const struct totals *totals);
+
+/* For programs, a cost's columns come after the name and the place. */
+enum {
+    PROGRAM_COST_COLUMNS = 7
+};
+extern const struct column program_cost_columns[PROGRAM_COST_COLUMNS];
+void program_cost_cells(struct cell *cells, const struct cost *cost);
 
 void write_footer(Output *output, const Trace *trace, const struct totals *totals,
                   uint64_t left_out);

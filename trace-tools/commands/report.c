@@ -45,41 +45,38 @@ static struct cell extra_cell(const struct listing *listing, size_t extra, const
 
 static void write_for_programs(Output *output, const struct listing *listing)
 {
-    static const struct column own[] = {
-        {"function", NULL, 0},
-        {"file", NULL, 0},
-        {"line", format_decimal, 0},
-        {"calls", format_decimal, 0},
-        {"total_ns", format_decimal, 0},
-        {"self_ns", format_decimal, 0},
-        {"unfinished", format_decimal, 0},
+    enum {
+        PLACE_COLUMNS = 3,
+        KIND_COLUMN = PLACE_COLUMNS + PROGRAM_COST_COLUMNS,
+        OWN_COLUMNS,
     };
-    size_t column_count = G_N_ELEMENTS(own) + listing->extra_count;
-    struct column columns[column_count];
-    memcpy(columns, own, sizeof own);
+    struct column columns[OWN_COLUMNS + listing->extra_count];
+    columns[0] = (struct column){"function", NULL, 0};
+    columns[1] = (struct column){"file", NULL, 0};
+    columns[2] = (struct column){"line", format_decimal, 0};
+    memcpy(columns + PLACE_COLUMNS, program_cost_columns, sizeof program_cost_columns);
+    columns[KIND_COLUMN] = (struct column){"kind", NULL, 0};
     for (size_t i = 0; i < listing->extra_count; i++)
-        columns[G_N_ELEMENTS(own) + i] =
-            (struct column){listing->extras[i].title, format_decimal, 0};
+        columns[OWN_COLUMNS + i] = (struct column){listing->extras[i].title, format_decimal, 0};
 
-    struct table table = table_begin(output, chosen_format, columns, column_count);
+    struct table table = table_begin(output, chosen_format, columns, G_N_ELEMENTS(columns));
     for (const struct ranked *row = listing->rows; row < listing->rows + listing->count; row++) {
-        const struct cell own_cells[G_N_ELEMENTS(own)] = {
-            TEXT(row->function->name),     TEXT(row->function->file),   NUMBER(row->function->line),
-            NUMBER(row->cost->calls),      NUMBER(row->cost->total_ns), NUMBER(row->cost->self_ns),
-            NUMBER(row->cost->unfinished),
-        };
-        struct cell cells[column_count];
-        memcpy(cells, own_cells, sizeof own_cells);
+        struct cell cells[G_N_ELEMENTS(columns)];
+        cells[0] = TEXT(row->function->name);
+        cells[1] = TEXT(row->function->file);
+        cells[2] = NUMBER(row->function->line);
+        program_cost_cells(cells + PLACE_COLUMNS, row->cost);
+        cells[KIND_COLUMN] = TEXT(function_kind_word(row->function));
         for (size_t i = 0; i < listing->extra_count; i++)
-            cells[G_N_ELEMENTS(own) + i] = extra_cell(listing, i, row);
+            cells[OWN_COLUMNS + i] = extra_cell(listing, i, row);
         table_row(&table, cells);
     }
     table_end(&table);
 }
 
-static char *marked_name(const struct ranked *row)
+static char *marked_name(const struct listing *listing, const struct ranked *row)
 {
-    return g_strconcat(row->function->name, row->cost->unfinished ? UNFINISHED_MARK : "", NULL);
+    return g_strconcat(row->function->name, cost_marks(row->cost, &listing->profile->totals), NULL);
 }
 
 static char *short_place(const struct function *function)
@@ -95,7 +92,7 @@ static void write_for_people(Output *output, const struct listing *listing)
     const struct ranked *end = listing->rows + listing->count;
     size_t name_width = strlen("function");
     for (const struct ranked *row = listing->rows; row < end; row++) {
-        g_autofree char *name = marked_name(row);
+        g_autofree char *name = marked_name(listing, row);
         name_width = MAX(name_width, strlen(name));
     }
     struct column columns[COST_COLUMNS + listing->extra_count + 2];
@@ -110,7 +107,7 @@ static void write_for_people(Output *output, const struct listing *listing)
 
     struct table table = table_begin(output, TABLE_TEXT, columns, count);
     for (const struct ranked *row = listing->rows; row < end; row++) {
-        g_autofree char *name = marked_name(row);
+        g_autofree char *name = marked_name(listing, row);
         g_autofree char *place = short_place(row->function);
         struct cell cells[count], *cell = cells + COST_COLUMNS;
         cost_cells(cells, row->cost, &listing->profile->totals);
@@ -145,19 +142,33 @@ static void write_functions(Output *output, Trace *trace, const Profile *profile
     }
 }
 
+static Profile *chosen_profile(Trace *trace)
+{
+    if (!chosen_compensation)
+        return profile_new(trace);
+    /* Path by path, so that no callee's total comes out above its caller's. */
+    g_autoptr(CallTree) tree = call_tree_new(trace);
+    call_tree_compensate(tree);
+    return profile_of_tree(trace, tree);
+}
+
 static bool write_report(Trace *trace, Output *output, GError **error)
 {
     const char *table = chosen_table ? chosen_table : annexes_chosen_table();
+    g_autoptr(Profile) profile = chosen_profile(trace);
+    bool is_only_sampled = !table && !profile->totals.cost.calls && !profile->totals.cost.self_ns &&
+                           trace->note_groups & sample_annex.note_groups;
     if (!table && chosen_format != TABLE_TEXT)
-        table = FUNCTION_TABLE;
-    g_autoptr(Profile) profile = profile_new(trace);
+        table = is_only_sampled ? "samples" : FUNCTION_TABLE;
     g_autoptr(Annexes) annexes = annexes_new(trace, profile, table, error);
     if (!annexes)
         return false;
-    if (!table || g_str_equal(table, FUNCTION_TABLE))
+    if (table ? g_str_equal(table, FUNCTION_TABLE) : !is_only_sampled)
         write_functions(output, trace, profile, annexes);
     annexes_write(annexes, table, output, chosen_format,
                   table ? chosen_top : MIN(chosen_top, ROWS_OF_AN_ANNEX));
+    if (is_only_sampled && !table)
+        write_footer(output, trace, &profile->totals, 0);
     return true;
 }
 
@@ -168,5 +179,6 @@ const struct command report_command = {
     .example = "instr report --sort total --top 20",
     .options = {format_option, ranking_options, report_options},
     .add_options = annexes_add_options,
+    .has_footer = true,
     .write = write_report,
 };

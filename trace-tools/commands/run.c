@@ -1,5 +1,6 @@
 #include "command.h"
 #include "instr_settings.h"
+#include "preload.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -26,6 +27,8 @@ static int run_program(char **operands, GError **error)
     for (size_t i = 0; i < SLOT_COUNT; i++)
         if (values[i])
             g_setenv(variables[i], values[i], true);
+    if (!preload_for_sampling(operands[0], error))
+        return EXIT_FAILURE;
     execvp(operands[0], operands);
     int cause = errno;
     g_set_error(error, TRACE_ERROR, 0, "cannot run %s: %s", operands[0], g_strerror(cause));

@@ -64,7 +64,7 @@ static void write_indented(struct table *table, const struct view *view, const s
     if (depth > DEEPEST_INDENT)
         g_string_append_printf(text, "[%zu] ", depth + 1);
     g_string_append(text, trace_function(view->trace, path->function)->name);
-    g_string_append(text, path->cost.unfinished ? UNFINISHED_MARK : "");
+    g_string_append(text, cost_marks(&path->cost, &view->tree->totals));
     struct cell cells[] = {[COST_COLUMNS] = TEXT(text->str)};
     cost_cells(cells, &path->cost, &view->tree->totals);
     table_row(table, cells);
@@ -77,9 +77,8 @@ static void write_joined(struct table *table, const struct view *view, const str
     size_t start = g_string_append(text, depth ? ";" : "")->len;
     g_string_append(text, trace_function(view->trace, path->function)->name);
     g_strdelimit(text->str + start, ";", ':');
-    const struct cost *cost = &path->cost;
-    const struct cell cells[] = {TEXT(text->str), NUMBER(cost->calls), NUMBER(cost->total_ns),
-                                 NUMBER(cost->self_ns), NUMBER(cost->unfinished)};
+    struct cell cells[1 + PROGRAM_COST_COLUMNS] = {TEXT(text->str)};
+    program_cost_cells(cells + 1, &path->cost);
     table_row(table, cells);
 }
 
@@ -107,14 +106,11 @@ static void write_paths(struct table *table, struct view *view)
 static bool write_tree(Trace *trace, Output *output, GError **error)
 {
     (void)error;
-    static const struct column for_programs[] = {
-        {"path", NULL, 0},
-        {"calls", format_decimal, 0},
-        {"total_ns", format_decimal, 0},
-        {"self_ns", format_decimal, 0},
-        {"unfinished", format_decimal, 0},
-    };
+    struct column for_programs[1 + PROGRAM_COST_COLUMNS] = {{"path", NULL, 0}};
+    memcpy(for_programs + 1, program_cost_columns, sizeof program_cost_columns);
     g_autoptr(CallTree) tree = call_tree_new(trace);
+    if (chosen_compensation)
+        call_tree_compensate(tree);
     g_autofree uint32_t *order = g_new(uint32_t, tree->paths->len);
     g_autofree uint32_t *first_child = g_new0(uint32_t, tree->paths->len);
     struct view view = {.trace = trace, .tree = tree, .order = order, .first_child = first_child};
@@ -139,5 +135,6 @@ const struct command tree_command = {
     .summary = "Calls and time for each call path",
     .example = "instr tree --top 30",
     .options = {format_option, ranking_options},
+    .has_footer = true,
     .write = write_tree,
 };

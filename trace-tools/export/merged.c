@@ -6,6 +6,7 @@
 
 #include "reader/blocks.h"
 #include "reader/parallel.h"
+#include "reader/totals.h"
 
 #include <inttypes.h>
 #include <zlib.h>
@@ -79,10 +80,39 @@ static void write_names(const Trace *trace, Output *output)
     }
 }
 
+static void write_totals(const struct node *node, uint32_t section, Output *output)
+{
+    g_autoptr(GString) body = g_string_new(NULL);
+    struct instr_block fields = {.kind = INSTR_BLOCK_GATES,
+                                 .head_size = sizeof(struct instr_gates_head),
+                                 .section = section};
+    for (guint i = 0; i < node->counts->len; i++) {
+        const struct count *count = &g_array_index(node->counts, struct count, i);
+        struct instr_gate gate = {0, (uint32_t)count->calls, count->id,
+                                  (uint32_t)(count->calls >> INSTR_ERA_BITS)};
+        g_string_append_len(body, (char *)&gate, sizeof gate);
+        if (i + 1 == node->counts->len || body->len >= LIST_BLOCK_SIZE)
+            write_block(output, fields, &(struct instr_gates_head){0}, body);
+    }
+    fields.head_size = sizeof(struct instr_paths_head);
+    FOR_EACH (struct fold, fold, node->folds) {
+        const guint most = LIST_BLOCK_SIZE / sizeof(struct instr_path);
+        struct instr_paths_head head = {fold->owner, 1};
+        for (fields.kind = INSTR_BLOCK_PATHS; head.first < fold->paths->len; head.first += most) {
+            size_t size = MIN(most, fold->paths->len - head.first) * sizeof(struct instr_path);
+            g_string_append_len(body, (const char *)fold_path(fold, head.first), (gssize)size);
+            write_block(output, fields, &head, body);
+        }
+        fields.kind = INSTR_BLOCK_FOLD;
+        g_string_append_len(body, (char *)&fold->stored, sizeof fold->stored);
+        write_block(output, fields, &(struct instr_paths_head){fold->owner, 0}, body);
+    }
+}
+
 static void write_node(const struct node *node, uint32_t section, Output *output)
 {
     g_autoptr(GString) body = g_string_new(NULL);
-    const char *texts[] = {node->host, node->program, node->command, ""};
+    const char *texts[] = {node->host, node->program, node->command, "", node->filter};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_string_append_len(body, texts[i], (gssize)strlen(texts[i]) + 1);
     struct instr_block fields = {
@@ -101,6 +131,7 @@ static void write_node(const struct node *node, uint32_t section, Output *output
         append_varint(body, INSTR_FIRST_ID + g_array_index(node->functions, uint32_t, i));
         continue_list(output, fields, body, i + 1 == node->functions->len);
     }
+    write_totals(node, section, output);
 }
 
 struct job {

@@ -94,6 +94,31 @@ bool block_read(BlockReader *reader, int fd, uint64_t offset, size_t size, struc
            plain_size == block->plain_size;
 }
 
+bool block_ref_read(struct block_ref *ref, const struct instr_block *block, uint64_t offset)
+{
+    *ref = (struct block_ref){.offset = offset, .size = (uint32_t)instr_block_size(block)};
+    return block_read_head(block, &ref->head, sizeof ref->head) &&
+           ref->head.end_position >= ref->head.first_position &&
+           ref->head.frames <= ref->head.depth;
+}
+
+bool block_is_the_one(const BlockReader *reader, const struct block_ref *ref)
+{
+    struct instr_events_head head;
+    return block_read_head((const void *)reader->stored->data, &head, sizeof head) &&
+           head.thread == ref->head.thread && head.first_position == ref->head.first_position;
+}
+
+struct instr_block *block_of_body(struct bytes body)
+{
+    size_t size = (size_t)(body.end - body.next);
+    struct instr_block *block = g_malloc(sizeof *block + size + BODY_SLACK);
+    *block = (struct instr_block){.kind = INSTR_BLOCK_EVENTS, .body_size = (uint32_t)size};
+    memcpy(instr_block_body(block), body.next, size);
+    memset(instr_block_body(block) + size, 0, BODY_SLACK);
+    return block;
+}
+
 bool block_read_events(BlockReader *reader, Trace *trace, const struct thread *thread,
                        const struct block_ref *block, struct bytes *body)
 {
@@ -111,6 +136,9 @@ bool block_read_events(BlockReader *reader, Trace *trace, const struct thread *t
     }
     bool sound = block_read(reader, fd, block->offset, block->size, body);
     close(fd);
+    /* A flight recorder has gone on, and no longer keeps these. */
+    if (block->is_in_cell && thread->node->running)
+        return sound && block_is_the_one(reader, block);
     if (!sound)
         trace_add_problem(trace,
                           "%s: the block at byte %" PRIu64 " is damaged; %" PRIu32
@@ -134,10 +162,11 @@ static bool check_header(const Scanner *scanner, size_t size, GError **error)
         return refuse(scanner, error, "not an Instr trace");
     if (size < sizeof *header)
         return refuse(scanner, error, "the file is cut short inside its header");
-    if (header->version != INSTR_FORMAT_VERSION) {
-        g_autofree char *cause = g_strdup_printf(
-            "trace format version %" PRIu32 ", but this instr reads version %d; use a newer one",
-            header->version, INSTR_FORMAT_VERSION);
+    if (!header->version || header->version > INSTR_FORMAT_VERSION) {
+        g_autofree char *cause =
+            g_strdup_printf("trace format version %" PRIu32
+                            ", but this instr reads up to version %d; use a newer one",
+                            header->version, INSTR_FORMAT_VERSION);
         return refuse(scanner, error, cause);
     }
     if (header->kind < INSTR_FILE_NODE || header->kind > INSTR_FILE_BUFFERS)

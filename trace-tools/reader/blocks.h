@@ -23,6 +23,11 @@ bool block_is_sound(const struct instr_block *block, size_t available);
 /* Copies the head to `to`. False if it is too short; a longer one is from a later release. */
 bool block_read_head(const struct instr_block *block, void *to, size_t size);
 
+/* For an event block at this offset. False if its head makes no sense. */
+bool block_ref_read(struct block_ref *ref, const struct instr_block *block, uint64_t offset);
+/* A block for block_ref.recovered, with a copy of this body. */
+struct instr_block *block_of_body(struct bytes body);
+
 /* Reads blocks, and keeps the memory for them. */
 typedef struct block_reader {
     GByteArray *stored;
@@ -34,7 +39,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BlockReader, block_reader_clear)
 
 /* The checked, plain body of a block, valid until the next call. False if it is damaged. */
 bool block_read(BlockReader *reader, int fd, uint64_t offset, size_t size, struct bytes *body);
-/* The same for a thread's block. Damage is added to the trace's problems. */
+/* Whether the block that it has just read is still the one that `ref` was made for. */
+bool block_is_the_one(const BlockReader *reader, const struct block_ref *ref);
+/* block_read for a thread's block. Damage is added to the trace's problems. */
 bool block_read_events(BlockReader *reader, Trace *trace, const struct thread *thread,
                        const struct block_ref *block, struct bytes *body);
 

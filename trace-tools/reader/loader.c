@@ -35,9 +35,8 @@ struct thread *section_thread(struct section *section, uint32_t number)
 
 bool section_add_events(struct section *section, const struct instr_block *block, uint64_t offset)
 {
-    struct block_ref ref = {.offset = offset, .size = (uint32_t)instr_block_size(block)};
-    if (!block_read_head(block, &ref.head, sizeof ref.head) ||
-        ref.head.end_position < ref.head.first_position || ref.head.frames > ref.head.depth)
+    struct block_ref ref;
+    if (!block_ref_read(&ref, block, offset))
         return false;
     thread_add_block(section_thread(section, ref.head.thread), &ref);
     return true;
@@ -45,7 +44,8 @@ bool section_add_events(struct section *section, const struct instr_block *block
 
 void load_node_block(Scanner *scanner, const struct instr_block *block, struct node *node)
 {
-    if (!block_read_head(block, &node->head, sizeof node->head)) {
+    if (!block_read_head(block, &node->head, sizeof node->head) &&
+        !block_read_head(block, &node->head, SHORTEST_NODE_HEAD)) {
         scanner_reject(scanner);
         return;
     }
@@ -53,7 +53,8 @@ void load_node_block(Scanner *scanner, const struct instr_block *block, struct n
     struct bytes body;
     if (!scanner_read_body(scanner, &reader, &body))
         return;
-    char **texts[] = {&node->host, &node->program, &node->command, &node->buffer_path};
+    char **texts[] = {&node->host, &node->program, &node->command, &node->buffer_path,
+                      &node->filter};
     const char *text;
     for (size_t i = 0; i < G_N_ELEMENTS(texts) && bytes_read_string(&body, &text); i++) {
         g_free(*texts[i]);

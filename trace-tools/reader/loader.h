@@ -5,6 +5,15 @@
 #include "blocks.h"
 #include "model.h"
 
+#define SHORTEST_NODE_HEAD offsetof(struct instr_node_head, mode)
+
+/* Of a block whose body changes, and so is read later. */
+struct place {
+    int fd;
+    uint64_t offset;
+    size_t size;
+};
+
 /* One node while it is being loaded. */
 struct section {
     struct node *node;

@@ -1,5 +1,6 @@
 /* Loads a merged file through its index, or block by block if the index is lost. */
 #include "loader.h"
+#include "totals.h"
 
 #include <string.h>
 
@@ -76,6 +77,10 @@ static void take_description(Load *load, const struct instr_block *block)
     } else if (block->kind == INSTR_BLOCK_ID_MAP && section) {
         if (scanner_read_body(scanner, &load->reader, &body))
             take_id_map(load, section->node, body);
+    } else if (block_holds_totals(block) && section) {
+        if (scanner_read_body(scanner, &load->reader, &body) &&
+            !totals_load(section->node, block, body))
+            scanner_reject(scanner);
     } else if (block->kind == INSTR_BLOCK_PROBLEM) {
         if (scanner_read_body(scanner, &load->reader, &body))
             trace_add_problem(scanner->trace, "%s: merged from %.*s", scanner->path,

@@ -1,6 +1,7 @@
 #include "model.h"
 
 #include "printable.h"
+#include "totals.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -55,6 +56,12 @@ static void thread_free(void *data)
     g_free(thread);
 }
 
+static void fold_free(void *data)
+{
+    g_array_unref(((struct fold *)data)->paths);
+    g_free(data);
+}
+
 static void node_free(void *data)
 {
     struct node *node = data;
@@ -63,6 +70,9 @@ static void node_free(void *data)
     g_free(node->program);
     g_free(node->command);
     g_free(node->buffer_path);
+    g_free(node->filter);
+    g_ptr_array_unref(node->folds);
+    g_array_unref(node->counts);
     g_array_unref(node->functions);
     g_ptr_array_unref(node->threads);
     g_free(node);
@@ -119,6 +129,9 @@ struct node *trace_add_node(Trace *trace, const char *path)
     node->path = g_strdup(path);
     node->functions = g_array_new(false, false, sizeof(uint32_t));
     node->threads = g_ptr_array_new_with_free_func(thread_free);
+    node->filter = g_strdup("");
+    node->folds = g_ptr_array_new_with_free_func(fold_free);
+    node->counts = g_array_new(false, false, sizeof(struct count));
     g_ptr_array_add(trace->nodes, node);
     return node;
 }
@@ -164,6 +177,23 @@ static int compare_numbers(uint64_t a, uint64_t b)
     return (a > b) - (a < b);
 }
 
+static int compare_blocks(const void *first, const void *second)
+{
+    const struct block_ref *a = first, *b = second;
+    int order = compare_numbers(a->head.first_position, b->head.first_position);
+    return order ? order : compare_numbers(a->head.end_position, b->head.end_position);
+}
+
+void thread_insert_blocks(struct thread *thread, const struct block_ref *blocks, size_t count)
+{
+    g_autoptr(GArray) all = g_array_append_vals(thread->blocks, blocks, (guint)count);
+    g_array_sort(all, compare_blocks);
+    thread->blocks = g_array_sized_new(false, false, sizeof *blocks, all->len);
+    thread->events = 0;
+    for (guint i = 0; i < all->len; i++)
+        thread_add_block(thread, &g_array_index(all, struct block_ref, i));
+}
+
 static int compare_nodes(const void *a, const void *b)
 {
     return compare_numbers((*(struct node **)a)->head.number, (*(struct node **)b)->head.number);
@@ -190,7 +220,7 @@ static uint64_t completeness(const struct node *node)
 {
     uint64_t events = 0;
     FOR_EACH (struct thread, thread, node->threads)
-        events += thread->events;
+        events += MAX(thread_position(thread), thread->folded_position);
     return 2 * events + (node->status.end != INSTR_END_UNKNOWN);
 }
 
@@ -287,6 +317,33 @@ static void note_lost_blocks(Trace *trace, const struct thread *thread)
     }
 }
 
+static void sum_up_nodes(Trace *trace)
+{
+    double event_ps = 0, count_ps = 0, weights = 0;
+    FOR_EACH (struct node, node, trace->nodes) {
+        trace->has_budget |= node->head.budget_ppm > 0;
+        trace->has_folds |= node->folds->len > 0;
+        for (guint i = 0; i < node->counts->len; i++) {
+            const struct count *count = &g_array_index(node->counts, struct count, i);
+            struct function *function = trace->functions->pdata[node_function(node, count->id)];
+            function->counted_calls += count->calls;
+        }
+        FOR_EACH (struct fold, fold, node->folds)
+            if (fold_totals(fold)->misplaced)
+                trace_add_problem(
+                    trace,
+                    "%s: there was no room for more call paths; some calls hang under "
+                    "(unknown), and are missing from their callers' totals",
+                    node->path);
+        double weight = node->status.event_cost_ps ? (double)completeness(node) + 1 : 0;
+        event_ps += weight * node->status.event_cost_ps;
+        count_ps += weight * node->status.count_cost_ps;
+        weights += weight;
+    }
+    trace->event_cost_ps = (uint64_t)(event_ps / MAX(weights, 1) + 0.5);
+    trace->count_cost_ps = (uint64_t)(count_ps / MAX(weights, 1) + 0.5);
+}
+
 void trace_settle(Trace *trace)
 {
     drop_doubles(trace);
@@ -294,8 +351,10 @@ void trace_settle(Trace *trace)
     FOR_EACH (struct node, node, trace->nodes)
         g_ptr_array_sort(node->threads, compare_threads);
     align_clocks(trace);
+    sum_up_nodes(trace);
     FOR_EACH_THREAD (thread, trace) {
-        note_lost_blocks(trace, thread);
+        if (!node_drops_events(thread->node))
+            note_lost_blocks(trace, thread);
         for (guint i = 0; i < thread->blocks->len; i++)
             trace->note_groups |= thread_block(thread, i)->head.note_groups;
     }

@@ -14,6 +14,8 @@ struct node *trace_add_node(Trace *trace, const char *path);
 struct thread *node_add_thread(struct node *node, uint32_t number);
 /* Appends a block, unless the thread has its events already. */
 void thread_add_block(struct thread *thread, const struct block_ref *block);
+/* The same for blocks in any order, which may also belong before those that it has. */
+void thread_insert_blocks(struct thread *thread, const struct block_ref *blocks, size_t count);
 void thread_set_name(struct thread *thread, const char name[INSTR_THREAD_NAME_SIZE]);
 /* The ring position up to which the thread has blocks. */
 uint64_t thread_position(const struct thread *thread);

@@ -1,23 +1,19 @@
 /* Loads a node file, whether its process has ended, was killed, or is still writing it. */
+#include "cells.h"
 #include "collect.h"
 #include "recover.h"
+#include "totals.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
-
-struct ring_ref {
-    int fd;
-    uint64_t offset;
-    size_t size;
-};
 
 typedef struct load {
     Scanner *scanner;
     struct section *section;
     BlockReader reader;
-    GArray *rings;
+    GArray *rings, *cells, *totals, *folds; /* struct place */
+    GPtrArray *ring_copies;
     GHashTable *names_seen;
-    GHashTable *complete; /* threads whose ring has been read; later blocks would repeat it */
 } Load;
 
 static void load_clear(Load *load)
@@ -25,69 +21,99 @@ static void load_clear(Load *load)
     section_free(load->section);
     block_reader_clear(&load->reader);
     g_array_unref(load->rings);
+    g_array_unref(load->cells);
+    g_array_unref(load->totals);
+    g_array_unref(load->folds);
+    g_ptr_array_unref(load->ring_copies);
     g_hash_table_unref(load->names_seen);
-    g_hash_table_unref(load->complete);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Load, load_clear)
-
-static void take_events(Load *load, Scanner *scanner, const struct instr_block *block)
-{
-    struct instr_events_head head;
-    if (block_read_head(block, &head, sizeof head) &&
-        g_hash_table_contains(load->complete, GUINT_TO_POINTER(head.thread)))
-        return;
-    if (!section_add_events(load->section, block, scanner->offset))
-        scanner_reject(scanner);
-}
 
 static void scan(Load *load, Scanner *scanner)
 {
     struct node *node = load->section->node;
     for (const struct instr_block *block; (block = scanner_next(scanner));) {
-        struct ring_ref ring = {scanner->fd, scanner->offset, instr_block_size(block)};
+        struct place place = {scanner->fd, scanner->offset, instr_block_size(block)};
         if (block->kind == INSTR_BLOCK_RING)
-            g_array_append_val(load->rings, ring);
+            g_array_append_val(load->rings, place);
+        else if (block_holds_totals(block))
+            g_array_append_val(block->kind == INSTR_BLOCK_FOLD ? load->folds : load->totals, place);
         else if (scanner != load->scanner)
             continue;
+        else if (block->kind == INSTR_BLOCK_CELL)
+            g_array_append_val(load->cells, place);
         else if (block->kind == INSTR_BLOCK_NAMES)
             load_names(scanner, &load->reader, node->functions, load->names_seen);
-        else if (block->kind == INSTR_BLOCK_EVENTS)
-            take_events(load, scanner, block);
+        else if (block->kind == INSTR_BLOCK_EVENTS &&
+                 !section_add_events(load->section, block, scanner->offset))
+            scanner_reject(scanner);
     }
 }
 
+static bool read_at(Load *load, const GArray *places, guint index, struct bytes *body)
+{
+    const struct place *place = &g_array_index(places, struct place, index);
+    return block_read(&load->reader, place->fd, place->offset, place->size, body);
+}
+
 /*
- * Each ring is copied before the blocks are brought up to date. If its thread drains meanwhile,
- * the copy may be torn, but then a block holds all of that lap and the copy is not used.
+ * A running node's rings are copied before all else is brought up to date. If a thread drains
+ * meanwhile, its copy may be torn, but then a block or the totals hold all of that lap.
  */
+static void copy_rings(Load *load)
+{
+    for (guint i = 0; i < load->rings->len; i++) {
+        struct bytes body = {0};
+        read_at(load, load->rings, i, &body);
+        g_ptr_array_add(load->ring_copies, g_bytes_new(body.next, (size_t)(body.end - body.next)));
+    }
+}
+
 static void recover_rings(Load *load)
 {
-    g_auto(BlockReader) reader = {0};
     struct node *node = load->section->node;
-    for (guint i = 0; i < load->rings->len; i++) {
-        struct ring_ref ref = g_array_index(load->rings, struct ring_ref, i);
-        struct bytes ring = {0};
-        uint32_t number = 0;
-        bool readable = block_read(&reader, ref.fd, ref.offset, ref.size, &ring);
-        bool owned = readable && ring_thread(ring, &number);
-        uint64_t end_before = load->scanner->end;
-        scanner_refresh(load->scanner);
-        scan(load, load->scanner);
-        bool changing = node->running || load->scanner->end != end_before;
-        if (changing && owned && g_hash_table_contains(load->complete, GUINT_TO_POINTER(number)))
+    FOR_EACH (GBytes, copy, load->ring_copies) {
+        size_t size;
+        const uint8_t *bytes = g_bytes_get_data(copy, &size);
+        ring_recover((struct bytes){bytes, bytes + size}, load->section);
+    }
+    for (guint i = 0; !node->running && i < load->rings->len; i++) {
+        struct bytes body;
+        if (read_at(load, load->rings, i, &body) && ring_recover(body, load->section))
             continue;
+        node->tail_lost = true;
+        trace_add_problem(load->scanner->trace,
+                          "%s: the buffer at byte %" PRIu64
+                          " is damaged; a thread's last events may be lost",
+                          node->path, g_array_index(load->rings, struct place, i).offset);
+    }
+}
 
-        enum recovery result = readable ? ring_recover(ring, load->section) : RING_DAMAGED;
-        if (owned && result != RING_SPENT)
-            g_hash_table_add(load->complete, GUINT_TO_POINTER(number));
-        if (result == RING_DAMAGED && !changing) {
-            node->tail_lost = true;
+static void load_totals(Load *load, const GArray *places)
+{
+    struct node *node = load->section->node;
+    for (guint i = 0; i < places->len; i++) {
+        struct bytes body;
+        if (!read_at(load, places, i, &body) ||
+            !totals_load(node, (const void *)load->reader.stored->data, body))
             trace_add_problem(load->scanner->trace,
-                              "%s: the buffer at byte %" PRIu64
-                              " is damaged; a thread's last events may be lost",
-                              node->path, ref.offset);
-        }
+                              "%s: the totals at byte %" PRIu64 " are damaged; calls are lost",
+                              node->path, g_array_index(places, struct place, i).offset);
+    }
+}
+
+/* A kill may have come between a block's cell and its fold. */
+static void note_folded_positions(Load *load)
+{
+    FOR_EACH (struct fold, fold, load->section->node->folds) {
+        if (!fold->stored.step)
+            continue;
+        struct thread *thread = section_thread(load->section, fold_totals(fold)->thread);
+        thread->folded_position = fold_totals(fold)->position;
+        for (guint i = 0; i < thread->blocks->len; i++)
+            if (thread_block(thread, i)->head.first_position >= thread->folded_position)
+                thread_block(thread, i)->head.flags &= ~INSTR_EVENTS_FOLDED;
     }
 }
 
@@ -125,6 +151,14 @@ static void note_losses(Trace *trace, struct node *node, bool buffers_missing)
                           node->path, (double)(status->stop_ns - node->head.start_ns) / 1e9,
                           g_strerror((int)MIN(status->stop_errno, 4096)));
     }
+    if (status->overflow)
+        trace_add_problem(trace,
+                          "%s: %s after %.3f s; from then on it has exact totals, but of the "
+                          "events only the newest",
+                          node->path,
+                          status->overflow == INSTR_OVERFLOW_SIZE ? "reached INSTR_MAX_SIZE"
+                                                                  : "found the disk nearly full",
+                          (double)(status->overflow_ns - node->head.start_ns) / 1e9);
     if (status->missing_children)
         trace_add_problem(trace,
                           "%s: %" PRIu32 " child process%s could not create a node file and %s "
@@ -138,8 +172,8 @@ bool load_node_file(Scanner *scanner, GError **error)
 {
     Trace *trace = scanner->trace;
     const struct instr_block *first = scanner_peek(scanner, scanner->next);
-    if (!first || first->kind != INSTR_BLOCK_NODE ||
-        first->head_size < sizeof(struct instr_node_head) || !(first = scanner_next(scanner))) {
+    if (!first || first->kind != INSTR_BLOCK_NODE || first->head_size < SHORTEST_NODE_HEAD ||
+        !(first = scanner_next(scanner))) {
         g_set_error(error, TRACE_ERROR, 0, "%s: the file is %s at its start", scanner->path,
                     scanner->damaged ? "cut short or damaged" : "damaged");
         return false;
@@ -147,9 +181,12 @@ bool load_node_file(Scanner *scanner, GError **error)
     g_auto(Load) load = {
         .scanner = scanner,
         .section = section_new(trace, scanner->path),
-        .rings = g_array_new(false, false, sizeof(struct ring_ref)),
+        .rings = g_array_new(false, false, sizeof(struct place)),
+        .cells = g_array_new(false, false, sizeof(struct place)),
+        .totals = g_array_new(false, false, sizeof(struct place)),
+        .folds = g_array_new(false, false, sizeof(struct place)),
+        .ring_copies = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
         .names_seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .complete = g_hash_table_new(NULL, NULL),
     };
     struct node *node = load.section->node;
     load_node_block(scanner, first, node);
@@ -158,11 +195,22 @@ bool load_node_file(Scanner *scanner, GError **error)
     g_auto(Scanner) buffers = {0};
     bool has_buffers =
         scanner->header.status.buffers_elsewhere && open_buffers(&buffers, scanner, node);
-    uint64_t seen_ns = (uint64_t)g_get_monotonic_time() * 1000;
     scanner_refresh(scanner);
     scan(&load, scanner);
     if (has_buffers)
         scan(&load, &buffers);
+    if (node->running)
+        copy_rings(&load);
+    uint64_t seen_ns = (uint64_t)g_get_monotonic_time() * 1000;
+    if (node->running) {
+        scanner_refresh(scanner);
+        scan(&load, scanner);
+    }
+    cells_load(scanner, load.section, load.cells, seen_ns);
+    /* In this order, a running node's paths may lag behind its folds, but are never ahead. */
+    load_totals(&load, load.totals);
+    load_totals(&load, load.folds);
+    note_folded_positions(&load);
     recover_rings(&load);
 
     bool elsewhere = scanner->header.status.buffers_elsewhere;

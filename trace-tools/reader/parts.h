@@ -19,5 +19,7 @@ bool part_has_notes(struct part part, uint32_t groups);
 
 /* The whole trace as parts (struct part) of about `events` each. */
 GArray *trace_parts(const Trace *trace, uint64_t events);
+/* The same for totals: without what the stored ones have, and of one thread if `only` is given. */
+GArray *trace_unfolded_parts(const Trace *trace, const struct thread *only, uint64_t events);
 
 #endif

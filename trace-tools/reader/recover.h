@@ -4,14 +4,8 @@
 
 #include "loader.h"
 
-enum recovery {
-    RING_SPENT,   /* it holds no lap that is still open */
-    RING_CURRENT, /* whatever was new in it is now the thread's last block */
-    RING_DAMAGED, /* the same, up to the damage */
-};
-
-/* The thread whose lap this is, if the ring's head is sound. */
-bool ring_thread(struct bytes bytes, uint32_t *number);
-enum recovery ring_recover(struct bytes bytes, struct section *section);
+/* Makes what is new in it the thread's last block. False if it is damaged; what came before the
+ * damage is still taken. */
+bool ring_recover(struct bytes bytes, struct section *section);
 
 #endif

@@ -1,5 +1,7 @@
 #include "stream.h"
 
+#include "instr_control.h"
+
 #include <inttypes.h>
 
 enum {
@@ -30,6 +32,7 @@ struct stream {
     enum event_kind closing_kind;
     const struct instr_events_head *starting;
     uint32_t frames_to_open;
+    uint64_t stand_in; /* for the next entry */
     bool ended;
 };
 
@@ -53,7 +56,12 @@ void stream_free(Stream *stream)
 static struct event open_call(Stream *stream, enum event_kind kind, uint64_t id)
 {
     uint32_t function = stream->stack[++stream->depth] = node_function(stream->thread->node, id);
-    return (struct event){.time_ns = stream->time_ns, .kind = kind, .function = function};
+    uint64_t stand_in = kind == EVENT_ENTER ? stream->stand_in : 0;
+    stream->stand_in = 0;
+    return (struct event){.time_ns = stream->time_ns,
+                          .kind = stand_in ? EVENT_STAND_IN : kind,
+                          .function = function,
+                          .stand_in = stand_in};
 }
 
 static struct event close_call(Stream *stream)
@@ -85,7 +93,21 @@ static void abandon_block(Stream *stream)
         thread->node->path, thread_block(thread, stream->next_block - 1)->offset, thread->number);
     stream->body.next = stream->body.end;
     stream->frames_to_open = 0;
+    stream->stand_in = 0;
     stream->follows_on = false;
+}
+
+static enum event_kind closing_at_gap(const struct node *node)
+{
+    return node_drops_events(node) ? EVENT_STILL_OPEN : EVENT_UNFINISHED;
+}
+
+/* A thread that has been in one call since before a pause has not recorded it. */
+static uint64_t end_of_recording_ns(const struct node *node)
+{
+    if (!instr_is_paused(node->status.pause_clock))
+        return node->end_ns;
+    return MIN(node->end_ns, node->status.pause_changed_ns + node->shift_ns);
 }
 
 /* Reads the next block that is sound. If it does not follow on, the open calls end first. */
@@ -101,7 +123,7 @@ static void load_block(Stream *stream)
         stream->follows_on &= block->head.first_position == stream->position &&
                               block->head.depth == stream->hidden + stream->depth;
         if (!stream->follows_on)
-            close_down_to(stream, 0, EVENT_UNFINISHED);
+            close_down_to(stream, 0, closing_at_gap(thread->node));
         stream->starting = &block->head;
         return;
     }
@@ -109,7 +131,7 @@ static void load_block(Stream *stream)
     stream->body = (struct bytes){0};
     bool is_last = stream->end_block == thread->blocks->len;
     if (is_last && stream->follows_on && !thread->node->tail_lost)
-        stream->time_ns = MAX(stream->time_ns, thread->node->end_ns);
+        stream->time_ns = MAX(stream->time_ns, end_of_recording_ns(thread->node));
     close_down_to(stream, 0, is_last || !stream->follows_on ? EVENT_UNFINISHED : EVENT_STILL_OPEN);
 }
 
@@ -202,6 +224,10 @@ static bool read_record(Stream *stream, uint32_t code, struct event **event)
         *(*event)++ =
             open_call(stream, code == INSTR_RECORD_ENTER ? EVENT_ENTER : EVENT_RESUME, value);
         break;
+    case INSTR_RECORD_STAND_IN:
+        stream->stand_in = value;
+        return instr_stand_in_role(value) == INSTR_ROLE_STAND_IN ||
+               instr_stand_in_role(value) == INSTR_ROLE_NESTED;
     case INSTR_RECORD_UNWIND:
         return close_down_to(stream, value, EVENT_UNWIND);
     case INSTR_RECORD_SUSPEND:
@@ -277,7 +303,7 @@ size_t stream_read(Stream *stream, struct event *events, size_t room)
     }
     struct event *event = events, *limit = events + room;
     while (event < limit && (stream->closings || !stream->ended)) {
-        if (!stream->closings && !stream->starting && !stream->frames_to_open)
+        if (!stream->closings && !stream->starting && !stream->frames_to_open && !stream->stand_in)
             event = read_calls(stream, event, limit);
         /* Notes point into the body, which the next block replaces. */
         if (event > events && stream->body.next == stream->body.end)

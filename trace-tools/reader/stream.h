@@ -37,6 +37,7 @@ struct event {
     };
     union {
         uint64_t duration_ns; /* of the tracer's work, from time_ns on */
+        uint64_t stand_in;    /* see instr_totals.h */
         const uint8_t *note;  /* valid until the stream is read again */
     };
 };

@@ -7,7 +7,7 @@
 #ifndef READER_TRACE_H
 #define READER_TRACE_H
 
-#include "instr_format.h"
+#include "instr_totals.h"
 
 #include <glib.h>
 #include <stdio.h>
@@ -30,7 +30,8 @@ struct function {
 struct block_ref {
     uint64_t offset;
     uint32_t size;
-    struct instr_block *recovered; /* made from a ring, and not in the file */
+    bool is_in_cell;
+    struct instr_block *recovered; /* made from a ring, or copied, and not read from the file */
     struct instr_events_head head;
 };
 
@@ -40,7 +41,20 @@ struct thread {
     uint32_t tid;
     char *name;
     uint64_t events;
-    GArray *blocks; /* struct block_ref, in order */
+    GArray *blocks;           /* struct block_ref, in order */
+    uint64_t folded_position; /* up to which its node's totals have its events, or 0 */
+};
+
+/* One owner's stored totals; see totals.h. */
+struct fold {
+    uint32_t owner;
+    struct instr_fold stored;
+    GArray *paths; /* struct instr_path */
+};
+
+struct count {
+    uint32_t id;
+    uint64_t calls;
 };
 
 struct node {
@@ -51,13 +65,16 @@ struct node {
     char *program;
     char *command;
     char *buffer_path;
+    char *filter;
     bool running;
     bool imported;      /* from another tool's format; its blocks are in the trace's `spool` */
     bool tail_lost;     /* so nothing is known of a thread past its last event */
     GArray *functions;  /* uint32_t: the trace's function for each id, from INSTR_FIRST_ID */
     GPtrArray *threads; /* by number */
-    uint64_t shift_ns;  /* added to the node's own times, gives the time since the trace began */
-    uint64_t end_ns;    /* the last that is known of it, in the trace's time */
+    GPtrArray *folds;
+    GArray *counts;    /* struct count, from its gates; an id may come many times */
+    uint64_t shift_ns; /* added to the node's own times, gives the time since the trace began */
+    uint64_t end_ns;   /* the last that is known of it, in the trace's time */
 };
 
 typedef struct trace {
@@ -67,7 +84,11 @@ typedef struct trace {
     GPtrArray *functions;
     GHashTable *function_numbers;
     uint32_t note_groups; /* INSTR_NOTE_GROUP of each type of note in it */
-    GPtrArray *problems;  /* sentences on what is lost or damaged; streams may add to them */
+    bool has_budget;      /* in any node */
+    bool has_folds;
+    uint64_t event_cost_ps, count_cost_ps; /* the nodes' mean; 0 if they have measured none */
+    uint64_t since_ns;                     /* totals leave out the blocks that end before this */
+    GPtrArray *problems; /* sentences on what is lost or damaged; streams may add to them */
     GMutex problems_lock;
     FILE *spool; /* a temporary file with no name, or NULL */
 } Trace;
@@ -95,6 +116,19 @@ struct trace_counts trace_count(const Trace *trace);
 static inline const struct function *trace_function(const Trace *trace, uint32_t number)
 {
     return trace->functions->pdata[number];
+}
+
+static inline const char *function_kind_word(const struct function *function)
+{
+    return function->kind == INSTR_NAME_REGION ? "region"
+           : function->kind == INSTR_NAME_LOOP ? "loop"
+                                               : "function";
+}
+
+/* Whether it was meant to keep only some of its events, so that a gap between blocks is no loss. */
+static inline bool node_drops_events(const struct node *node)
+{
+    return node->head.mode != INSTR_MODE_TRACE || node->status.overflow;
 }
 
 /* The trace's function for one of a node's own ids. */

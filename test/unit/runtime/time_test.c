@@ -105,7 +105,7 @@ static const struct {
 START_TEST(durations_are_read)
 {
     uint64_t ns = 0;
-    ck_assert_int_eq(parse_duration(durations[_i].text, &ns), durations[_i].ns != 0);
+    ck_assert_int_eq(instr_parse_duration(durations[_i].text, &ns), durations[_i].ns != 0);
     if (durations[_i].ns)
         ck_assert_uint_eq(ns, durations[_i].ns);
 }

@@ -1,0 +1,92 @@
+#include "control.h"
+
+#include "file.h"
+#include "message.h"
+#include "section.h"
+#include "selective.h"
+#include "text.h"
+
+#include <linux/futex.h>
+#include <string.h>
+
+uint64_t control_followed;
+static struct lock lock;
+static uint8_t filters_followed, flushes_followed;
+
+void control_follow_in_section(void)
+{
+    struct section section;
+    if (section_open(&section))
+        section_close(&section);
+}
+
+void control_pause(bool paused)
+{
+    /* The first makes the node's header, and the second has this thread follow at once. */
+    if (!this_cursor->thread)
+        control_follow_in_section();
+    if (!this_cursor->thread)
+        return;
+    instr_set_paused(node_status, paused, clock_ns(CLOCK_MONOTONIC));
+    control_poll();
+}
+
+void control_hold(void)
+{
+    uint64_t mask = signals_block();
+    bool is_open = node_open();
+    if (is_open)
+        __atomic_store_n(&node_status->held, 1, __ATOMIC_SEQ_CST);
+    signals_restore(mask);
+    if (!is_open)
+        return;
+    char pid[16];
+    struct text text = TEXT_IN(pid);
+    text_add_number(&text, (uint64_t)sys(SYS_getpid), 1);
+    if (message_goes_to_terminal())
+        message("stopped before main; go on with `instr ctl ", pid, " continue`");
+    while (__atomic_load_n(&node_status->held, __ATOMIC_ACQUIRE))
+        sys(SYS_futex, &node_status->held, FUTEX_WAIT, 1, NULL);
+}
+
+static void read_filter(void)
+{
+    static char path[PATH_MAX], value[128 << 10];
+    struct text text = TEXT_IN(path);
+    text_add(&text, node_file()->path);
+    text.length -= strlen(".trc");
+    text_add(&text, INSTR_FILTER_SUFFIX);
+    /* An empty filter is a blank, so nothing at all means that we may not read it. */
+    sys_read_text(path, value, sizeof value);
+    const char *failure = *value ? selective_set_filter(value) : "it cannot be read";
+    if (failure)
+        message("ignoring ", path, ": ", failure);
+}
+
+bool control_follow(void)
+{
+    if (node_requests() == __atomic_load_n(&control_followed, __ATOMIC_ACQUIRE))
+        return false;
+    lock_take(&lock);
+    uint64_t requests = __atomic_load_n(&node_status->requests, __ATOMIC_ACQUIRE);
+    uint8_t filters = node_status->filters, flushes = node_status->flushes;
+    bool has_new_filter = filters != filters_followed;
+    if (has_new_filter)
+        read_filter();
+    if (flushes != flushes_followed) {
+        threads_flush_all(false);
+        node_sync();
+    }
+    filters_followed = filters;
+    flushes_followed = flushes;
+    __atomic_store_n(&control_followed, requests, __ATOMIC_RELEASE);
+    lock_release(&lock);
+    return has_new_filter;
+}
+
+void control_after_fork(void)
+{
+    lock = (struct lock){0};
+    control_followed = 0;
+    filters_followed = flushes_followed = 0;
+}

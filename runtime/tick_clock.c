@@ -1,0 +1,101 @@
+#include "tick_clock.h"
+
+#include "buffer.h"
+#include "message.h"
+#include "settings.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    /* With more time than this for each event, the real clock costs too little to matter. */
+    DENSE_NS = 400,
+    LONGEST_UNCHECKED_NS = DENSE_NS * EVENTS_PER_TICK_CHECK,
+};
+
+const volatile uint64_t *tick_now;
+static const volatile struct instr_ticker *ticker;
+
+static const struct instr_ticker *map_ticker(const char *path)
+{
+    int fd = path ? sys_open(path, O_RDONLY | O_NONBLOCK) : -1;
+    struct stat status = {0};
+    if (fd < 0)
+        return NULL;
+    sys(SYS_fstat, fd, &status);
+    long address = status.st_size == sizeof *ticker
+                       ? sys(SYS_mmap, NULL, sizeof *ticker, PROT_READ, MAP_SHARED, fd, 0)
+                       : -1;
+    sys(SYS_close, fd);
+    const struct instr_ticker *found = address < 0 ? NULL : (const void *)address;
+    return found && strncmp(found->magic, INSTR_MAGIC, sizeof found->magic) == 0 ? found : NULL;
+}
+
+void tick_clock_start(void)
+{
+    ticker = map_ticker(environment_value(environ, INSTR_TICKER_VARIABLE));
+    if (ticker)
+        tick_now = &ticker->now[clock_is_system];
+    else
+        message("ignoring INSTR_CLOCK=tick: no ticker runs; use `instr run --clock tick`");
+}
+
+static uint64_t ns_between(uint64_t scale, uint64_t earlier, uint64_t later)
+{
+    return later > earlier ? (uint64_t)((unsigned __int128)(later - earlier) * scale >> 32) : 0;
+}
+
+bool tick_check(struct cursor *cursor, uint64_t *ticks)
+{
+    uint64_t tick = *tick_now;
+    /* A stall that has come and gone shows as a long time since the last check. */
+    if (ns_between(cursor->scale, tick, *ticks) > INSTR_STALL_NS ||
+        ns_between(cursor->scale, cursor->tick_checked, *ticks) > LONGEST_UNCHECKED_NS)
+        return false;
+    cursor->tick_checked = *ticks;
+    /* The ticker reaches a new epoch a little late. */
+    uint64_t epoch = cursor->origin - cursor->requests;
+    *ticks = tick > epoch ? tick : epoch;
+    return true;
+}
+
+static void note_stall(struct buffer *buffer, uint64_t began, uint64_t now)
+{
+    if (began == buffer->tick.stall_noted)
+        return;
+    buffer->tick.stall_noted = began;
+    __atomic_fetch_add(&node_status->stalls, 1, __ATOMIC_RELAXED);
+    uint8_t bytes[INSTR_MAX_VARINT];
+    uint8_t *end = instr_put_varint(bytes, ns_between(buffer->epoch.scale, began, now));
+    buffer_note(buffer, INSTR_NOTE_STALL, bytes, (size_t)(end - bytes));
+}
+
+void tick_review(struct buffer *buffer, struct cursor *cursor)
+{
+    if (!tick_now)
+        return;
+    uint64_t tick = *tick_now, now = clock_ticks(), checked = cursor->tick_checked;
+    uint64_t scale = buffer->epoch.scale;
+    cursor->tick_checked = now;
+    if (!buffer->tick.in_use)
+        return;
+    bool is_stalled = ns_between(scale, tick, now) > INSTR_STALL_NS;
+    if (is_stalled || ns_between(scale, checked, now) > LONGEST_UNCHECKED_NS)
+        buffer->tick.in_use = false;
+    if (is_stalled || ticker->stall_ended[clock_is_system] > checked) {
+        uint64_t began = is_stalled ? tick : ticker->stall_began[clock_is_system];
+        note_stall(buffer, began, now);
+    }
+}
+
+void tick_end_lap(struct buffer *buffer, size_t slots)
+{
+    if (!tick_now)
+        return;
+    uint64_t tick = *tick_now, now = clock_ticks(), scale = buffer->epoch.scale;
+    buffer->tick.in_use = ns_between(scale, buffer->tick.lap_began, now) < DENSE_NS * slots &&
+                          ns_between(scale, tick, now) <= INSTR_STALL_NS;
+    buffer->tick.lap_began = now;
+}

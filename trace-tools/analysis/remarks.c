@@ -1,0 +1,95 @@
+#include "remarks.h"
+
+#include "instr_control.h"
+#include "output/format.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_NAMES = 3,
+    MOST_REMARKS = 12,
+};
+
+G_GNUC_PRINTF(2, 3) static void remark(GPtrArray *remarks, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (remarks->len < MOST_REMARKS &&
+        !g_ptr_array_find_with_equal_func(remarks, text, g_str_equal, NULL))
+        g_ptr_array_add(remarks, g_steal_pointer(&text));
+}
+
+static int most_counted_first(const void *first, const void *second)
+{
+    uint64_t a = (*(struct function **)first)->counted_calls;
+    uint64_t b = (*(struct function **)second)->counted_calls;
+    return (a < b) - (a > b);
+}
+
+static void remark_on_counts(GPtrArray *remarks, const Trace *trace)
+{
+    g_autoptr(GPtrArray) counted = g_ptr_array_new();
+    uint64_t calls = 0;
+    FOR_EACH (struct function, function, trace->functions) {
+        if (function->counted_calls)
+            g_ptr_array_add(counted, function);
+        calls += function->counted_calls;
+    }
+    if (!calls)
+        return;
+    g_ptr_array_sort(counted, most_counted_first);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < MIN(counted->len, MOST_NAMES); i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "",
+                               ((struct function *)counted->pdata[i])->name);
+    if (counted->len > MOST_NAMES)
+        g_string_append_printf(names, " and %u more", counted->len - MOST_NAMES);
+    remark(remarks, "To keep to INSTR_BUDGET, %s call%s of %s were counted and only some timed.",
+           FORMATTED(format_count, calls), plural(calls), names->str);
+}
+
+static void remark_on_node(GPtrArray *remarks, const struct node *node)
+{
+    const struct instr_node_head *head = &node->head;
+    const struct instr_status *status = &node->status;
+    if (head->mode == INSTR_MODE_PROFILE)
+        remark(remarks, "INSTR_MODE=profile kept totals, and no events.");
+    if (head->mode == INSTR_MODE_FLIGHT)
+        remark(remarks, "INSTR_MODE=flight kept only the newest events, up to %s of them%s.",
+               FORMATTED(format_size, head->max_size),
+               head->budget_ppm ? "; counted calls are those of the whole run" : "");
+    if (head->min_duration_ns)
+        remark(remarks, "INSTR_MIN_DURATION left out calls under %s; their time is their callers'.",
+               FORMATTED(format_duration, head->min_duration_ns));
+    if (*node->filter)
+        remark(remarks,
+               "INSTR_FILTER=%s chose the functions; the time of others is their callers'.",
+               node->filter);
+    if (status->filters)
+        remark(remarks, "`instr ctl` changed the filter during the run.");
+    uint64_t paused_ns = instr_paused_ns(status->pause_clock, node->end_ns - node->shift_ns);
+    if (status->pause_clock)
+        remark(remarks, "Node %" PRIu32 " was paused for %s%s, which is no function's time.",
+               head->number, FORMATTED(format_duration, paused_ns),
+               !instr_is_paused(status->pause_clock) ? ""
+               : node->running                       ? " and still is"
+                                                     : " and ended so");
+    if (head->clock == INSTR_CLOCK_TICK)
+        remark(remarks, "Dense calls were timed by the tick clock, to a microsecond.");
+    if (status->stalls)
+        remark(remarks,
+               "The ticker stalled, and node %" PRIu32 " went back to the real clock; %" PRIu32
+               " stretch%s marked `stall` in the trace.",
+               head->number, status->stalls, status->stalls == 1 ? " is" : "es are");
+}
+
+GPtrArray *trace_remarks(const Trace *trace)
+{
+    GPtrArray *remarks = g_ptr_array_new_with_free_func(g_free);
+    remark_on_counts(remarks, trace);
+    FOR_EACH (struct node, node, trace->nodes)
+        remark_on_node(remarks, node);
+    return remarks;
+}
