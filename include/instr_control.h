@@ -8,8 +8,18 @@
 
 #include "instr_format.h"
 
-/* Beside a node's file, in place of ".trc": the value of INSTR_FILTER that `instr ctl` has set. */
+/*
+ * Beside a node's file, in place of ".trc": the filter that `instr ctl` has set. It is a selection
+ * file, or else globs after a mark.
+ */
 #define INSTR_FILTER_SUFFIX ".filter"
+#define INSTR_FILTER_GLOBS "="
+
+/* Values of `held`. */
+enum {
+    INSTR_HELD = 1, /* the program waits before main */
+    INSTR_RELEASED = 2,
+};
 
 /* Longer than any epoch, in ticks. */
 #define INSTR_ONE_REQUEST (UINT64_C(1) << 44)
@@ -65,6 +75,7 @@ struct instr_ticker {
     _Alignas(128) uint64_t stall_began[2];
     uint64_t stall_ended[2];
     char magic[8];
+    int32_t pid;
 };
 
 static inline uint64_t instr_cycle_counter(void)

@@ -58,17 +58,17 @@ struct instr_status {
     uint32_t buffers_elsewhere; /* the newest events may be in the node's buffer file alone */
     uint32_t tail_lost; /* in a merged file: nothing is known of a thread past its last event */
     uint8_t overflow;   /* not 0: since overflow_ns, only totals and the newest events are kept */
-    /* See instr_control.h for these. Two of them count requests, from 1 to 255 and round again. */
-    uint8_t unused;
+    /* See instr_control.h for these. Three count requests, from 1 to 255 and round again. */
     uint8_t filters;
     uint8_t flushes;
+    uint8_t flushed;
     uint64_t requests;
     uint64_t overflow_ns;
     int64_t pause_clock; /* the time spent paused; during a pause, less the time when it began */
     uint64_t pause_changed_ns;
     uint32_t event_cost_ps; /* what the probe adds for an entry or an exit, as measured */
     uint32_t count_cost_ps; /* the same for a call that is only counted, or filtered out */
-    uint32_t held;          /* a futex: 1 while the program waits before main */
+    uint32_t held;          /* a futex */
     uint32_t stalls;        /* how often a thread has found the ticker stalled */
 };
 

@@ -50,7 +50,7 @@ static inline bool instr_parse_quantity(const char *text, const struct instr_uni
         units++;
     unsigned __int128 value = (unsigned __int128)digits * units->factor / (scale ? scale : 1);
     *result = (uint64_t)value;
-    return has_digits && units->name && value <= UINT64_MAX;
+    return has_digits && scale != 1 && units->name && value <= UINT64_MAX;
 }
 
 /* Seconds, if it has no unit. */

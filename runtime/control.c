@@ -11,7 +11,7 @@
 
 uint64_t control_followed;
 static struct lock lock;
-static uint8_t filters_followed, flushes_followed;
+static uint8_t filters_followed;
 
 void control_follow_in_section(void)
 {
@@ -35,32 +35,32 @@ void control_hold(void)
 {
     uint64_t mask = signals_block();
     bool is_open = node_open();
-    if (is_open)
-        __atomic_store_n(&node_status->held, 1, __ATOMIC_SEQ_CST);
     signals_restore(mask);
-    if (!is_open)
+    if (!is_open || !__sync_bool_compare_and_swap(&node_status->held, 0, INSTR_HELD))
         return;
     char pid[16];
     struct text text = TEXT_IN(pid);
     text_add_number(&text, (uint64_t)sys(SYS_getpid), 1);
     if (message_goes_to_terminal())
         message("stopped before main; go on with `instr ctl ", pid, " continue`");
-    while (__atomic_load_n(&node_status->held, __ATOMIC_ACQUIRE))
-        sys(SYS_futex, &node_status->held, FUTEX_WAIT, 1, NULL);
+    while (__atomic_load_n(&node_status->held, __ATOMIC_ACQUIRE) == INSTR_HELD)
+        sys(SYS_futex, &node_status->held, FUTEX_WAIT, INSTR_HELD, NULL);
 }
 
 static void read_filter(void)
 {
-    static char path[PATH_MAX], value[128 << 10];
+    static char path[PATH_MAX + 8], value[256 << 10];
     struct text text = TEXT_IN(path);
+    text_add(&text, "@");
     text_add(&text, node_file()->path);
     text.length -= strlen(".trc");
     text_add(&text, INSTR_FILTER_SUFFIX);
-    /* An empty filter is a blank, so nothing at all means that we may not read it. */
-    sys_read_text(path, value, sizeof value);
-    const char *failure = *value ? selective_set_filter(value) : "it cannot be read";
+    sys_read_text(path + 1, value, sizeof value);
+    bool has_globs = text_starts_with(value, INSTR_FILTER_GLOBS);
+    const char *failure =
+        selective_set_filter(has_globs ? value + strlen(INSTR_FILTER_GLOBS) : path);
     if (failure)
-        message("ignoring ", path, ": ", failure);
+        message("ignoring the new filter: ", failure);
 }
 
 bool control_follow(void)
@@ -73,12 +73,12 @@ bool control_follow(void)
     bool has_new_filter = filters != filters_followed;
     if (has_new_filter)
         read_filter();
-    if (flushes != flushes_followed) {
+    if (flushes != node_status->flushed) {
         threads_flush_all(false);
         node_sync();
     }
     filters_followed = filters;
-    flushes_followed = flushes;
+    node_status->flushed = flushes;
     __atomic_store_n(&control_followed, requests, __ATOMIC_RELEASE);
     lock_release(&lock);
     return has_new_filter;
@@ -88,5 +88,5 @@ void control_after_fork(void)
 {
     lock = (struct lock){0};
     control_followed = 0;
-    filters_followed = flushes_followed = 0;
+    filters_followed = 0;
 }

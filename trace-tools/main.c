@@ -14,8 +14,8 @@ enum {
     "Without it: $INSTR_DIR, or ./instr-traces."
 
 static const struct command *const commands[] = {
-    &report_command, &tree_command,  &dump_command,    &info_command,
-    &check_command,  &merge_command, &convert_command, &run_command,
+    &report_command,  &tree_command,   &dump_command, &info_command, &check_command, &merge_command,
+    &convert_command, &advise_command, &run_command,  &top_command,  &ctl_command,   &clean_command,
 };
 
 static void print_commands(FILE *to)
@@ -47,7 +47,7 @@ static bool parse_options(const struct command *command, GStrv *arguments, GErro
     g_option_context_set_summary(context, summary);
     g_option_context_set_description(context, command->write ? ABOUT_TRACES : NULL);
     /* The options after a program's name are that program's. */
-    g_option_context_set_strict_posix(context, command->run != NULL);
+    g_option_context_set_strict_posix(context, command->options_come_first);
     for (const GOptionEntry *const *options = command->options; *options; options++)
         g_option_context_add_main_entries(context, *options, NULL);
     if (command->add_options)

@@ -1,4 +1,5 @@
-/* What <instr.h> calls in the runtime. It is in a folder that only cc-instr shows to the compiler. */
+/* What <instr.h> calls in the runtime. It is in a folder that only cc-instr shows to the compiler.
+ */
 #ifndef INSTR_TRACED_H
 #define INSTR_TRACED_H
 

@@ -1,5 +1,6 @@
 #include "fate.h"
 
+#include "instr_control.h"
 #include "reader/stream.h"
 
 #include <inttypes.h>
@@ -39,6 +40,8 @@ char *node_end_phrase(const struct node *node)
     case INSTR_END_EXEC:
         return g_strdup("was replaced by exec");
     default:
+        if (node->running && node->status.held == INSTR_HELD)
+            return g_strdup("is stopped before main, until `instr ctl` says continue");
         return g_strdup(node->running ? "is still running"
                                       : "left no record of its end: most likely SIGKILL, or else a "
                                         "fault with signals blocked, or an exit that bypassed the "

@@ -1,7 +1,7 @@
 #include "command.h"
 
 #include "analysis/remarks.h"
-#include "instr_settings.h"
+#include "instr_quantity.h"
 #include "reader/printable.h"
 #include "reader/runs.h"
 
@@ -14,6 +14,7 @@ enum {
 
 enum table_format chosen_format = TABLE_TEXT;
 char *chosen_output;
+const char *runs_folder;
 
 void tell(const char *format, ...)
 {
@@ -49,6 +50,15 @@ bool parse_count(const char *option, const char *value, uint64_t *count, GError 
     return false;
 }
 
+bool parse_time(const char *option, const char *value, uint64_t *ns, GError **error)
+{
+    if (instr_parse_duration(value, ns))
+        return true;
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "%s %s: expected a time, such as 250ms or 2s", option, value);
+    return false;
+}
+
 static gboolean read_format(const char *option, const char *value, void *unused, GError **error)
 {
     (void)unused;
@@ -71,13 +81,13 @@ const GOptionEntry output_option[] = {
 /* A folder of runs stands for its newest. */
 static GStrv resolve_traces(char **operands)
 {
-    const char *dir = g_getenv("INSTR_DIR");
-    char *fallback[] = {(char *)(dir && *dir ? dir : INSTR_DEFAULT_DIR), NULL};
+    char *fallback[] = {(char *)default_runs_folder(), NULL};
     GStrv paths = g_strdupv(*operands ? operands : fallback);
     for (char **path = paths; *path; path++) {
         char *newest = newest_run(*path);
         if (newest) {
             tell("reading %s", newest);
+            runs_folder = g_intern_string(*path);
             g_free(*path);
             *path = newest;
         }
@@ -99,6 +109,11 @@ static bool spares_sources(const Trace *trace, const char *path, GError **error)
         }
     }
     return true;
+}
+
+Output *command_open_output(const Trace *trace, const char *path, GError **error)
+{
+    return spares_sources(trace, path, error) ? output_open(path, error) : NULL;
 }
 
 void write_remarks(Output *output, const Trace *trace)
@@ -148,8 +163,7 @@ bool command_read_and_write(const struct command *command, char **operands, GErr
         return false;
     }
     const char *target = chosen_output ? chosen_output : "-";
-    g_autoptr(Output) output =
-        spares_sources(trace, target, error) ? output_open(target, error) : NULL;
+    g_autoptr(Output) output = command_open_output(trace, target, error);
     if (!output)
         return false;
     bool written = command->write(trace, output, error) && output_finish(output, error);

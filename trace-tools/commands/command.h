@@ -23,10 +23,12 @@ struct command {
 
     /* The others have this instead. It returns the exit status, and sets `error` if it fails. */
     int (*run)(char **operands, GError **error);
+    bool options_come_first; /* what follows the first operand is not ours to read */
 };
 
 extern const struct command report_command, tree_command, dump_command, info_command, check_command,
-    merge_command, convert_command, run_command;
+    merge_command, convert_command, run_command, advise_command, top_command, ctl_command,
+    clean_command;
 
 extern const GOptionEntry format_option[];
 extern enum table_format chosen_format;
@@ -38,6 +40,13 @@ extern char *chosen_output;
 bool parse_choice(const char *option, const char *value, const char *const *choices, int *choice,
                   GError **error);
 bool parse_count(const char *option, const char *value, uint64_t *count, GError **error);
+bool parse_time(const char *option, const char *value, uint64_t *ns, GError **error);
+
+/* If the trace was found as the newest in a folder of runs, that folder. Otherwise NULL. */
+extern const char *runs_folder;
+
+/* output_open, unless the path is one of the trace's own files. */
+Output *command_open_output(const Trace *trace, const char *path, GError **error);
 
 /* Opens the trace and the output, has the command write, and prints the trace's problems. */
 bool command_read_and_write(const struct command *command, char **operands, GError **error);

@@ -1,5 +1,7 @@
 #include "analysis/fate.h"
 #include "command.h"
+#include "reader/printable.h"
+#include "reader/runs.h"
 
 #include <inttypes.h>
 
@@ -7,6 +9,43 @@ enum {
     MOST_FINISHED_THREADS_SHOWN = 16,
     MOST_FRAMES_SHOWN = 60,
 };
+
+static gboolean lists_runs;
+
+static const GOptionEntry info_options[] = {
+    {"runs", 0, 0, G_OPTION_ARG_NONE, &lists_runs, "List the runs of a folder of runs, and no more",
+     NULL},
+    {0},
+};
+
+static char *format_date(char *to, uint64_t wall_ns)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_local((gint64)(wall_ns / 1000000000));
+    g_autofree char *date = g_date_time_format(time, "%F %T %z");
+    return stpcpy(to, date);
+}
+
+static void write_runs(Output *output, const GArray *runs)
+{
+    bool is_text = chosen_format == TABLE_TEXT;
+    const struct column columns[] = {{is_text ? "size" : "bytes", format_size, 8},
+                                     {"nodes", format_count, 5},
+                                     {is_text ? "began" : "began_ns", format_date, 25},
+                                     {"run", NULL, 0}};
+    struct table table = table_begin(output, chosen_format, columns, G_N_ELEMENTS(columns));
+    uint64_t bytes = 0;
+    for (guint i = runs->len; i--;) {
+        const struct run *run = &g_array_index(runs, struct run, i);
+        g_autofree char *path = printable(run->path);
+        table_row(&table, (const struct cell[]){NUMBER(run->bytes), NUMBER(run->nodes),
+                                                NUMBER(run->start_ns), TEXT(path)});
+        bytes += run->bytes;
+    }
+    table_end(&table);
+    if (is_text)
+        output_printf(output, "%u run%s, %s; `instr clean --keep N` removes the older ones.\n",
+                      runs->len, plural(runs->len), FORMATTED(format_size, bytes));
+}
 
 static void write_stack(Output *output, const Trace *trace, const GArray *stack)
 {
@@ -56,9 +95,7 @@ static void write_threads(Output *output, Trace *trace, const struct node *node)
 static void write_node(Output *output, Trace *trace, const struct node *node)
 {
     const struct instr_node_head *head = &node->head;
-    g_autoptr(GDateTime) start =
-        g_date_time_new_from_unix_local((gint64)(head->wall_ns / 1000000000));
-    g_autofree char *date = g_date_time_format(start, "%F %T %z");
+    const char *date = FORMATTED(format_date, head->wall_ns);
     g_autofree char *ending = node_end_phrase(node);
     output_printf(output, "\nnode %" PRIu32 ": %s\n", head->number, node->command);
     output_printf(output, "  pid %" PRIu32 " on %s", head->pid, node->host);
@@ -66,7 +103,9 @@ static void write_node(Output *output, Trace *trace, const struct node *node)
         output_printf(output, ", started by its parent, node %" PRIu32, head->parent);
     output_printf(output, "\n  began %s, recorded for %s with %s\n  %s\n", date,
                   FORMATTED(format_duration, node->end_ns - node->shift_ns - head->start_ns),
-                  head->clock == INSTR_CLOCK_COUNTER ? "the cycle counter" : "clock_gettime",
+                  head->clock == INSTR_CLOCK_COUNTER ? "the cycle counter"
+                  : head->clock == INSTR_CLOCK_TICK  ? "the tick clock"
+                                                     : "clock_gettime",
                   ending);
     write_threads(output, trace, node);
 }
@@ -82,6 +121,7 @@ static void write_for_people(Output *output, Trace *trace)
                   FORMATTED(format_size, trace->bytes));
     FOR_EACH (struct node, node, trace->nodes)
         write_node(output, trace, node);
+    write_remarks(output, trace);
 }
 
 static char *joined_last_stack(Trace *trace, const struct thread *thread)
@@ -130,15 +170,34 @@ static void write_for_programs(Output *output, Trace *trace)
 static bool write_info(Trace *trace, Output *output, GError **error)
 {
     (void)error;
+    g_autoptr(GArray) runs = runs_folder ? runs_in(runs_folder, NULL) : NULL;
+    if (runs && chosen_format == TABLE_TEXT) {
+        write_runs(output, runs);
+        output_char(output, '\n');
+    }
     (chosen_format == TABLE_TEXT ? write_for_people : write_for_programs)(output, trace);
     return true;
+}
+
+static int run_info(char **operands, GError **error)
+{
+    if (!lists_runs)
+        return command_read_and_write(&info_command, operands, error) ? EXIT_SUCCESS : EXIT_FAILURE;
+    g_autoptr(GArray) runs = runs_in(*operands ? *operands : default_runs_folder(), error);
+    if (!runs)
+        return EXIT_FAILURE;
+    g_autoptr(Output) output = output_standard();
+    write_runs(output, runs);
+    return output_finish(output, error) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const struct command info_command = {
     .name = "info",
     .operands = "[TRACE]",
-    .summary = "How each node ended, and each thread's last call stack",
+    .summary = "A folder's runs, how each node ended, and each thread's last call stack",
     .example = "instr info",
-    .options = {format_option},
+    .options = {format_option, info_options},
+    .has_footer = true,
     .write = write_info,
+    .run = run_info,
 };

@@ -1,6 +1,9 @@
 #include "command.h"
+#include "instr_quantity.h"
 #include "instr_settings.h"
+#include "live/ticker.h"
 #include "preload.h"
+#include "reader/parallel.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -18,6 +21,18 @@ static const char *const variables[] = {INSTR_SETTINGS(VARIABLE)};
 static char *values[SLOT_COUNT];
 static const GOptionEntry run_options[] = {INSTR_SETTINGS(OPTION){0}};
 
+static bool start_clock(GError **error)
+{
+    const char *clock = g_getenv("INSTR_CLOCK");
+    if (!clock || !instr_is_word(clock, "tick"))
+        return true;
+    if (worker_count() > 1)
+        return ticker_start(error);
+    tell("the tick clock needs a core of its own; using the real clock");
+    g_unsetenv("INSTR_CLOCK");
+    return true;
+}
+
 static int run_program(char **operands, GError **error)
 {
     if (!*operands) {
@@ -27,7 +42,7 @@ static int run_program(char **operands, GError **error)
     for (size_t i = 0; i < SLOT_COUNT; i++)
         if (values[i])
             g_setenv(variables[i], values[i], true);
-    if (!preload_for_sampling(operands[0], error))
+    if (!preload_for_sampling(operands[0], error) || !start_clock(error))
         return EXIT_FAILURE;
     execvp(operands[0], operands);
     int cause = errno;
@@ -42,4 +57,5 @@ const struct command run_command = {
     .example = "instr run --dir /scratch/traces -- ./app input.dat",
     .options = {run_options},
     .run = run_program,
+    .options_come_first = true,
 };

@@ -31,6 +31,14 @@ void load_names(Scanner *scanner, BlockReader *reader, GArray *functions, GHashT
 
 bool section_add_events(struct section *section, const struct instr_block *block, uint64_t offset);
 
+/* Adds a node with nothing but who it is, how it stands and whether it runs. NULL for other files.
+ */
+struct node *load_node_identity(Trace *trace, const char *path);
+/* The same for all of a run's. */
+Trace *run_identities(const char *folder);
+/* False unless its buffer file is there, and is its own. */
+bool node_open_buffers(Scanner *buffers, Trace *trace, const struct node *node);
+
 /* Each adds the file's nodes to the scanner's trace. */
 bool load_node_file(Scanner *scanner, GError **error);
 bool load_merged_file(Scanner *scanner, GError **error);

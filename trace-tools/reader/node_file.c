@@ -2,6 +2,7 @@
 #include "cells.h"
 #include "collect.h"
 #include "recover.h"
+#include "runs.h"
 #include "totals.h"
 
 #include <fcntl.h>
@@ -123,13 +124,52 @@ static bool writer_is_alive(const Scanner *scanner)
     return fcntl(scanner->fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-static bool open_buffers(Scanner *buffers, const Scanner *scanner, struct node *node)
+bool node_open_buffers(Scanner *buffers, Trace *trace, const struct node *node)
 {
-    if (!scanner_open(buffers, scanner->trace, node->buffer_path, NULL) ||
-        buffers->header.kind != INSTR_FILE_BUFFERS || buffers->header.run_id != node->head.run_id)
-        return false;
-    node->running = writer_is_alive(buffers);
-    return true;
+    return scanner_open(buffers, trace, node->buffer_path, NULL) &&
+           buffers->header.kind == INSTR_FILE_BUFFERS &&
+           buffers->header.run_id == node->head.run_id;
+}
+
+/* NULL if the file does not start as a node's. `buffers` is opened if they are elsewhere. */
+static struct section *load_identity(Scanner *scanner, Scanner *buffers, bool *has_buffers)
+{
+    const struct instr_block *first = scanner_peek(scanner, scanner->next);
+    if (!first || first->kind != INSTR_BLOCK_NODE || first->head_size < SHORTEST_NODE_HEAD ||
+        !(first = scanner_next(scanner)))
+        return NULL;
+    struct section *section = section_new(scanner->trace, scanner->path);
+    struct node *node = section->node;
+    load_node_block(scanner, first, node);
+    *has_buffers = scanner->header.status.buffers_elsewhere &&
+                   node_open_buffers(buffers, scanner->trace, node);
+    node->running = writer_is_alive(*has_buffers ? buffers : scanner);
+    return section;
+}
+
+struct node *load_node_identity(Trace *trace, const char *path)
+{
+    g_auto(Scanner) scanner = {0};
+    g_auto(Scanner) buffers = {0};
+    bool has_buffers = false;
+    if (!scanner_open(&scanner, trace, path, NULL) || scanner.header.kind != INSTR_FILE_NODE)
+        return NULL;
+    struct section *section = load_identity(&scanner, &buffers, &has_buffers);
+    if (!section)
+        return NULL;
+    struct node *node = section->node;
+    node->status = (has_buffers ? &buffers : &scanner)->header.status;
+    section_free(section);
+    return node;
+}
+
+Trace *run_identities(const char *folder)
+{
+    Trace *trace = trace_new(folder);
+    g_autoptr(GPtrArray) files = run_node_files(folder, NULL);
+    for (guint i = 0; files && i < files->len; i++)
+        load_node_identity(trace, files->pdata[i]);
+    return trace;
 }
 
 static void note_losses(Trace *trace, struct node *node, bool buffers_missing)
@@ -171,16 +211,17 @@ static void note_losses(Trace *trace, struct node *node, bool buffers_missing)
 bool load_node_file(Scanner *scanner, GError **error)
 {
     Trace *trace = scanner->trace;
-    const struct instr_block *first = scanner_peek(scanner, scanner->next);
-    if (!first || first->kind != INSTR_BLOCK_NODE || first->head_size < SHORTEST_NODE_HEAD ||
-        !(first = scanner_next(scanner))) {
+    g_auto(Scanner) buffers = {0};
+    bool has_buffers = false;
+    struct section *section = load_identity(scanner, &buffers, &has_buffers);
+    if (!section) {
         g_set_error(error, TRACE_ERROR, 0, "%s: the file is %s at its start", scanner->path,
                     scanner->damaged ? "cut short or damaged" : "damaged");
         return false;
     }
     g_auto(Load) load = {
         .scanner = scanner,
-        .section = section_new(trace, scanner->path),
+        .section = section,
         .rings = g_array_new(false, false, sizeof(struct place)),
         .cells = g_array_new(false, false, sizeof(struct place)),
         .totals = g_array_new(false, false, sizeof(struct place)),
@@ -189,12 +230,6 @@ bool load_node_file(Scanner *scanner, GError **error)
         .names_seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     struct node *node = load.section->node;
-    load_node_block(scanner, first, node);
-    node->running = writer_is_alive(scanner);
-
-    g_auto(Scanner) buffers = {0};
-    bool has_buffers =
-        scanner->header.status.buffers_elsewhere && open_buffers(&buffers, scanner, node);
     scanner_refresh(scanner);
     scan(&load, scanner);
     if (has_buffers)

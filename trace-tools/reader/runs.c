@@ -1,5 +1,7 @@
 #include "runs.h"
 
+#include "instr_control.h"
+#include "instr_settings.h"
 #include "trace.h"
 
 #include <fcntl.h>
@@ -10,7 +12,20 @@
 
 #define NODE_PREFIX "node-"
 
-static bool is_node_file(const char *name)
+const char *default_runs_folder(void)
+{
+    const char *dir = g_getenv("INSTR_DIR");
+    return dir && *dir ? dir : INSTR_DEFAULT_DIR;
+}
+
+char *node_filter_path(const char *node_path)
+{
+    int stem =
+        (int)(strlen(node_path) - (g_str_has_suffix(node_path, ".trc") ? strlen(".trc") : 0));
+    return g_strdup_printf("%.*s" INSTR_FILTER_SUFFIX, stem, node_path);
+}
+
+bool is_node_file_name(const char *name)
 {
     if (!g_str_has_prefix(name, NODE_PREFIX))
         return false;
@@ -38,7 +53,7 @@ GPtrArray *run_node_files(const char *folder, GError **error)
     }
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(dir));)
-        if (is_node_file(name))
+        if (is_node_file_name(name))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     g_ptr_array_sort(paths, compare_node_files);
     return paths;
@@ -60,34 +75,60 @@ static uint64_t recorded_start_ns(const char *node_file)
     return whole && start.block.magic == INSTR_BLOCK_MAGIC ? start.head.wall_ns : 0;
 }
 
-/* 0 if it is no run. One that could write nothing counts, so that no older one is taken for it. */
-static uint64_t run_start_ns(const char *folder)
+/* One that could write nothing counts, so that no older one is taken for it. */
+static bool read_run(struct run *run)
 {
-    g_autoptr(GPtrArray) files = run_node_files(folder, NULL);
+    g_autoptr(GPtrArray) files = run_node_files(run->path, NULL);
     if (!files ||
-        (!files->len && !g_regex_match_simple("-\\d{8}-\\d{6}-\\d+$", folder, G_REGEX_RAW, 0)))
-        return 0;
-    uint64_t start_ns = files->len ? recorded_start_ns(files->pdata[0]) : 0;
+        (!files->len && !g_regex_match_simple("-\\d{8}-\\d{6}-\\d+$", run->path, G_REGEX_RAW, 0)))
+        return false;
     GStatBuf status;
-    if (!start_ns && g_stat(folder, &status) == 0)
-        return (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
-    return start_ns;
+    run->nodes = files->len;
+    FOR_EACH (char, file, files)
+        run->bytes += g_stat(file, &status) == 0 ? (uint64_t)status.st_size : 0;
+    run->start_ns = files->len ? recorded_start_ns(files->pdata[0]) : 0;
+    if (!run->start_ns && g_stat(run->path, &status) == 0)
+        run->start_ns =
+            (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    return true;
+}
+
+static void run_clear(void *run)
+{
+    g_free(((struct run *)run)->path);
+}
+
+static int newest_first(const void *first, const void *second)
+{
+    const struct run *a = first, *b = second;
+    return (a->start_ns < b->start_ns) - (a->start_ns > b->start_ns);
+}
+
+GArray *runs_in(const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) own_files = run_node_files(folder, error);
+    if (!own_files)
+        return NULL;
+    if (own_files->len) {
+        g_set_error(error, TRACE_ERROR, 0, "%s is a run, and not a folder of runs", folder);
+        return NULL;
+    }
+    GArray *runs = g_array_new(false, false, sizeof(struct run));
+    g_array_set_clear_func(runs, run_clear);
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        struct run run = {.path = g_build_filename(folder, name, NULL)};
+        if (read_run(&run))
+            g_array_append_val(runs, run);
+        else
+            run_clear(&run);
+    }
+    g_array_sort(runs, newest_first);
+    return runs;
 }
 
 char *newest_run(const char *path)
 {
-    g_autoptr(GPtrArray) own_files = run_node_files(path, NULL);
-    g_autoptr(GDir) dir = own_files && !own_files->len ? g_dir_open(path, 0, NULL) : NULL;
-    char *newest = NULL;
-    uint64_t newest_ns = 0;
-    for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        g_autofree char *folder = g_build_filename(path, name, NULL);
-        uint64_t start_ns = run_start_ns(folder);
-        if (start_ns > newest_ns) {
-            newest_ns = start_ns;
-            g_free(newest);
-            newest = g_steal_pointer(&folder);
-        }
-    }
-    return newest;
+    g_autoptr(GArray) runs = runs_in(path, NULL);
+    return runs && runs->len ? g_strdup(g_array_index(runs, struct run, 0).path) : NULL;
 }
