@@ -9,6 +9,7 @@
 #include "selective.h"
 #include "settings.h"
 #include "tick_clock.h"
+#include "user/regions.h"
 
 #define SLOW_PATH __attribute__((noinline))
 #define FAST_PATH __attribute__((always_inline)) inline
@@ -190,6 +191,7 @@ bool probe_known_depth(uint32_t *depth)
 void probe_unwind(uint32_t depth)
 {
     uint32_t known;
+    regions_unwind(depth);
     struct cursor *cursor = this_cursor;
     if ((probe_known_depth(&known) && known <= depth) || leave_paused(cursor, depth))
         return;
@@ -208,6 +210,8 @@ void probe_unwind(uint32_t depth)
 static void exit_at(uint32_t depth)
 {
     struct cursor *cursor = this_cursor;
+    if (cursor->paused_room)
+        regions_unwind(depth);
     if (leave_paused(cursor, depth - 1))
         return;
     if (state_depth(cursor->state) > depth)
@@ -217,6 +221,7 @@ static void exit_at(uint32_t depth)
     if (state_depth(state) == depth && commit(cursor, state, INSTR_SLOT_EXIT, -1))
         return;
 
+    regions_unwind(depth);
     struct section section;
     if (!section_open(&section))
         return;

@@ -113,7 +113,8 @@ bool section_open(struct section *section)
     }
     section->buffer = &section->thread->buffer;
     follow_requests(section->thread, requests, has_new_filter);
-    sys(SYS_prctl, PR_GET_NAME, section->buffer->ring->thread_name);
+    if (!section->thread->has_own_name)
+        sys(SYS_prctl, PR_GET_NAME, section->buffer->ring->thread_name);
     return true;
 }
 

@@ -144,7 +144,7 @@ void threads_flush_all(bool ending)
         if (node_writes_through())
             cursor_disable(thread->cursor);
         if (thread->buffer.ring) {
-            if (ending && !thread->exiting)
+            if (ending && !thread->exiting && !thread->has_own_name)
                 refresh_name(thread);
             buffer_flush(&thread->buffer);
         }

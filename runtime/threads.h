@@ -16,6 +16,7 @@ struct thread {
     struct thread *next;
     struct thread *next_exiting;
     bool exiting;
+    bool has_own_name; /* from instr_thread_name, so the kernel's is not asked for */
     /* The keys of the calls on the thread's own stack, from when it last left for a fiber's. */
     struct id_array home_calls;
     uint32_t home_depth;

@@ -40,7 +40,8 @@ EXPORTED int __instr_node(void)
 
 static void apply_thread_name(struct buffer *buffer)
 {
-    if (own_thread && *own_thread->name)
+    this_cursor->thread->has_own_name = own_thread && *own_thread->name;
+    if (this_cursor->thread->has_own_name)
         memcpy(buffer->ring->thread_name, own_thread->name, sizeof own_thread->name);
 }
 

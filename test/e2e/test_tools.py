@@ -45,10 +45,10 @@ class Tables(WithTrace):
 
     def test_the_table_for_people(self):
         self.assertEqual(self.instr("report", self.save(recursion())).stdout.splitlines(), [
-            "    self       %     total       %  calls  per call  function  place",
-            " 6.20 us   63.6%   9.75 us  100.0%      1   9.75 us  main      app.c:7",
-            " 3.00 us   30.8%   3.00 us   30.8%      1   3.00 us  leaf      app.c:7",
-            "  550 ns    5.6%    550 ns    5.6%      2    275 ns  fib       app.c:7",
+            "    self       %     total       %  calls  per call  overhead  function  place",
+            " 6.20 us   63.6%   9.75 us  100.0%      1   9.75 us      0 ns  main      app.c:7",
+            " 3.00 us   30.8%   3.00 us   30.8%      1   3.00 us      0 ns  leaf      app.c:7",
+            "  550 ns    5.6%    550 ns    5.6%      2    275 ns      0 ns  fib       app.c:7",
             "",
             "4 calls took 9.75 us in 1 thread of 1 node; the run lasted 10.0 us.",
             "The tracer's own work, charged to no function: 250 ns in 1 flush, 0 ns in set-up."])
