@@ -5,11 +5,13 @@
 #include "interpose.h"
 #include "node.h"
 #include "sys.h"
+#include "watch/file_names.h"
 
 #include <limits.h>
 
 INTERPOSE(FIRST_GLIBC, int, close, (int fd))
 {
+    file_names_forget(fd);
     if (!node_has_descriptor(fd))
         return REAL(close)(fd);
     errno = EBADF;
@@ -46,6 +48,7 @@ INTERPOSE("2.34", void, closefrom, (int first))
 
 static void make_way(int fd)
 {
+    file_names_forget(fd);
     if (node_has_descriptor(fd) && node_is_ours()) {
         uint64_t mask = signals_block();
         node_move_descriptor(fd);
