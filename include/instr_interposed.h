@@ -50,8 +50,4 @@
     X(aligned_alloc) X(posix_memalign) X(memalign) X(valloc) X(pvalloc)
 /* clang-format on */
 
-/* Those that INSTR_EVENTS can have watched. */
-#define INSTR_WATCHED(X)
-#define INSTR_WATCHED_IF_LINKED(X)
-
 #endif
