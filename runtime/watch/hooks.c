@@ -85,7 +85,8 @@ static void redirect(const Object *object, const struct hook_set *set, Elf64_Sxw
     const char *names = object_table(object, DT_STRTAB);
     const Elf64_Rela *table = object_table(object, table_tag);
     size_t count = table ? object_number(object, size_tag) / sizeof *table : 0;
-    for (size_t i = table_tag == DT_RELA ? object_number(object, DT_RELACOUNT) : 0; i < count; i++) {
+    for (size_t i = table_tag == DT_RELA ? object_number(object, DT_RELACOUNT) : 0; i < count;
+         i++) {
         uint32_t type = ELF64_R_TYPE(table[i].r_info);
         bool is_call = type == RELOCATION(JUMP_SLOT, JUMP_SLOT);
         if (!is_call && type != RELOCATION(GLOB_DAT, GLOB_DAT) && type != RELOCATION(64, ABS64))

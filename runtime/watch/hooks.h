@@ -48,13 +48,13 @@ void hooks_install(struct hook_set *set);
 #endif
 
 /* In assembly, which passes on any arguments: the name may be the program's, for something else. */
-#define DEFINE_HOOK(name, linkage)                                                             \
-    extern void __real_##name(void) linkage;                                                   \
-    __attribute__((used)) struct hook hook_##name = {__real_##name, __real_##name,             \
-                                                     watch_##name, #name};                     \
-    __asm__(".pushsection .text; .p2align 4; .globl __wrap_" #name "; .type __wrap_" #name     \
-            ", %function; __wrap_" #name ": .cfi_startproc; " JUMP_THROUGH(                    \
-                "hook_" #name) "; .cfi_endproc; .popsection")
+#define DEFINE_HOOK(name, linkage)                                                               \
+    extern void __real_##name(void) linkage;                                                     \
+    __attribute__((used)) struct hook hook_##name = {__real_##name, __real_##name, watch_##name, \
+                                                     #name};                                     \
+    __asm__(".pushsection .text; .p2align 4; .globl __wrap_" #name "; .type __wrap_" #name       \
+            ", %function; __wrap_" #name                                                         \
+            ": .cfi_startproc; " JUMP_THROUGH("hook_" #name) "; .cfi_endproc; .popsection")
 #else
 #define DEFINE_HOOK(name, linkage) static struct hook hook_##name = {NULL, watch_##name, #name}
 #endif

@@ -57,16 +57,16 @@ static void io_end(struct io io, enum instr_io_kind kind, ssize_t bytes)
 
 typedef const struct iovec *Pieces;
 
-#define POSITIONED_HOOKS(verb, kind, bits)                                                        \
-    IO_HOOK(p##verb##bits, kind, (int fd, void *data, size_t size, off_t at), data, size, at)     \
+#define POSITIONED_HOOKS(verb, kind, bits)                                                    \
+    IO_HOOK(p##verb##bits, kind, (int fd, void *data, size_t size, off_t at), data, size, at) \
     IO_HOOK(p##verb##v##bits, kind, (int fd, Pieces pieces, int count, off_t at), pieces, count, at)
-#define FILE_HOOKS(verb, kind)                                                                    \
-    IO_HOOK(verb, kind, (int fd, void *data, size_t size), data, size)                            \
-    IO_HOOK(verb##v, kind, (int fd, Pieces pieces, int count), pieces, count)                     \
-    POSITIONED_HOOKS(verb, kind, )                                                                \
-    POSITIONED_HOOKS(verb, kind, 64)                                                              \
-    IO_HOOK(p##verb##v2, kind, (int fd, Pieces pieces, int count, off_t at, int flags), pieces,   \
-            count, at, flags)                                                                     \
+#define FILE_HOOKS(verb, kind)                                                                     \
+    IO_HOOK(verb, kind, (int fd, void *data, size_t size), data, size)                             \
+    IO_HOOK(verb##v, kind, (int fd, Pieces pieces, int count), pieces, count)                      \
+    POSITIONED_HOOKS(verb, kind, )                                                                 \
+    POSITIONED_HOOKS(verb, kind, 64)                                                               \
+    IO_HOOK(p##verb##v2, kind, (int fd, Pieces pieces, int count, off_t at, int flags), pieces,    \
+            count, at, flags)                                                                      \
     IO_HOOK(p##verb##v64v2, kind, (int fd, Pieces pieces, int count, off_t at, int flags), pieces, \
             count, at, flags)
 
@@ -153,13 +153,13 @@ static void opened(uint64_t began_ns, const char *path, int fd)
         opened(began_ns, path, fd);                   \
         return result;                                \
     }
-#define MODE_AFTER(flags)                                                             \
-    ({                                                                                \
-        va_list rest;                                                                 \
-        va_start(rest, flags);                                                        \
-        mode_t mode = __OPEN_NEEDS_MODE(flags) ? va_arg(rest, mode_t) : 0;            \
-        va_end(rest);                                                                 \
-        mode;                                                                         \
+#define MODE_AFTER(flags)                                                  \
+    ({                                                                     \
+        va_list rest;                                                      \
+        va_start(rest, flags);                                             \
+        mode_t mode = __OPEN_NEEDS_MODE(flags) ? va_arg(rest, mode_t) : 0; \
+        va_end(rest);                                                      \
+        mode;                                                              \
     })
 
 /* clang-format off */

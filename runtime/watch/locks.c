@@ -32,20 +32,20 @@ static enum instr_wait_outcome c11_outcome(int result)
     return posix_outcome(result == thrd_success ? 0 : result == thrd_timedout ? ETIMEDOUT : EINVAL);
 }
 
-#define WAIT(kind, object, holder_tid, outcome, call)                        \
-    ({                                                                       \
-        struct wait wait;                                                    \
+#define WAIT(kind, object, holder_tid, outcome, call)                          \
+    ({                                                                         \
+        struct wait wait;                                                      \
         wait_begin(&wait, INSTR_WAIT_##kind, (uintptr_t)(object), holder_tid); \
-        int waited = call;                                                   \
-        wait_end(&wait, outcome(waited));                                    \
-        waited;                                                              \
+        int waited = call;                                                     \
+        wait_end(&wait, outcome(waited));                                      \
+        waited;                                                                \
     })
 
-#define WAKING_HOOK(name, kind, type)                      \
-    HOOK(int, name, (type * object))                       \
-    {                                                      \
-        waits_wake(INSTR_WAIT_##kind, (uintptr_t)object);  \
-        return NEXT(name)(object);                         \
+#define WAKING_HOOK(name, kind, type)                     \
+    HOOK(int, name, (type * object))                      \
+    {                                                     \
+        waits_wake(INSTR_WAIT_##kind, (uintptr_t)object); \
+        return NEXT(name)(object);                        \
     }
 
 WAKING_HOOK(pthread_mutex_unlock, MUTEX, pthread_mutex_t)
@@ -70,15 +70,15 @@ static int holder_of(const void *mutex)
 }
 
 /* glibc's trylock leaves a robust mutex that cannot be recovered locked, so those are looked at. */
-#define MUTEX_HOOK(name, parameters, odd, ...)                                          \
-    HOOK(int, name, parameters)                                                         \
-    {                                                                                   \
-        bool is_robust = mutex->__data.__kind & ROBUST_MUTEX;                           \
+#define MUTEX_HOOK(name, parameters, odd, ...)                                                 \
+    HOOK(int, name, parameters)                                                                \
+    {                                                                                          \
+        bool is_robust = mutex->__data.__kind & ROBUST_MUTEX;                                  \
         if ((odd) || (is_robust && !__atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED))) \
-            return NEXT(name)(__VA_ARGS__);                                             \
-        if (!is_robust && pthread_mutex_trylock(mutex) == 0)                            \
-            return 0;                                                                   \
-        return WAIT(MUTEX, mutex, holder_of(mutex), posix_outcome, NEXT(name)(__VA_ARGS__)); \
+            return NEXT(name)(__VA_ARGS__);                                                    \
+        if (!is_robust && pthread_mutex_trylock(mutex) == 0)                                   \
+            return 0;                                                                          \
+        return WAIT(MUTEX, mutex, holder_of(mutex), posix_outcome, NEXT(name)(__VA_ARGS__));   \
     }
 
 MUTEX_HOOK(pthread_mutex_lock, (pthread_mutex_t * mutex), false, mutex)
@@ -97,34 +97,34 @@ MUTEX_HOOK(pthread_mutex_clocklock, (pthread_mutex_t * mutex, clockid_t clock, D
 C11_MUTEX_HOOK(mtx_lock, (mtx_t * mutex), mutex)
 C11_MUTEX_HOOK(mtx_timedlock, (mtx_t * mutex, Deadline until), mutex, until)
 
-#define RWLOCK_HOOK(name, try, parameters, odd, ...)                                   \
-    HOOK(int, name, parameters)                                                        \
-    {                                                                                  \
-        if (odd)                                                                       \
-            return NEXT(name)(__VA_ARGS__);                                            \
-        if (try(lock) == 0)                                                            \
-            return 0;                                                                  \
-        int writer = __atomic_load_n(&lock->__data.__cur_writer, __ATOMIC_RELAXED);    \
-        return WAIT(RWLOCK, lock, writer, posix_outcome, NEXT(name)(__VA_ARGS__));     \
+#define RWLOCK_HOOK(name, try, parameters, odd, ...)                                \
+    HOOK(int, name, parameters)                                                     \
+    {                                                                               \
+        if (odd)                                                                    \
+            return NEXT(name)(__VA_ARGS__);                                         \
+        if (try(lock) == 0)                                                         \
+            return 0;                                                               \
+        int writer = __atomic_load_n(&lock->__data.__cur_writer, __ATOMIC_RELAXED); \
+        return WAIT(RWLOCK, lock, writer, posix_outcome, NEXT(name)(__VA_ARGS__));  \
     }
-#define RWLOCK_HOOKS(verb)                                                                       \
+#define RWLOCK_HOOKS(verb)                                                                         \
     RWLOCK_HOOK(pthread_rwlock_##verb, pthread_rwlock_try##verb, (pthread_rwlock_t * lock), false, \
-                lock)                                                                            \
-    RWLOCK_HOOK(pthread_rwlock_timed##verb, pthread_rwlock_try##verb,                            \
-                (pthread_rwlock_t * lock, Deadline until), is_odd(CLOCK_REALTIME, until), lock,  \
-                until)                                                                           \
-    RWLOCK_HOOK(pthread_rwlock_clock##verb, pthread_rwlock_try##verb,                            \
-                (pthread_rwlock_t * lock, clockid_t clock, Deadline until), is_odd(clock, until), \
+                lock)                                                                              \
+    RWLOCK_HOOK(pthread_rwlock_timed##verb, pthread_rwlock_try##verb,                              \
+                (pthread_rwlock_t * lock, Deadline until), is_odd(CLOCK_REALTIME, until), lock,    \
+                until)                                                                             \
+    RWLOCK_HOOK(pthread_rwlock_clock##verb, pthread_rwlock_try##verb,                              \
+                (pthread_rwlock_t * lock, clockid_t clock, Deadline until), is_odd(clock, until),  \
                 lock, clock, until)
 
 RWLOCK_HOOKS(rdlock)
 RWLOCK_HOOKS(wrlock)
 
-#define CONDITION_HOOK(name, outcome, parameters, ...)                                      \
-    HOOK(int, name, parameters)                                                             \
-    {                                                                                       \
-        waits_wake(INSTR_WAIT_MUTEX, (uintptr_t)mutex);                                     \
-        return WAIT(CONDITION, condition, 0, outcome, NEXT(name)(condition, __VA_ARGS__));  \
+#define CONDITION_HOOK(name, outcome, parameters, ...)                                     \
+    HOOK(int, name, parameters)                                                            \
+    {                                                                                      \
+        waits_wake(INSTR_WAIT_MUTEX, (uintptr_t)mutex);                                    \
+        return WAIT(CONDITION, condition, 0, outcome, NEXT(name)(condition, __VA_ARGS__)); \
     }
 
 CONDITION_HOOK(pthread_cond_wait, posix_outcome,
@@ -132,7 +132,8 @@ CONDITION_HOOK(pthread_cond_wait, posix_outcome,
 CONDITION_HOOK(pthread_cond_timedwait, posix_outcome,
                (pthread_cond_t * condition, pthread_mutex_t *mutex, Deadline until), mutex, until)
 CONDITION_HOOK(pthread_cond_clockwait, posix_outcome,
-               (pthread_cond_t * condition, pthread_mutex_t *mutex, clockid_t clock, Deadline until),
+               (pthread_cond_t * condition, pthread_mutex_t *mutex, clockid_t clock,
+                Deadline until),
                mutex, clock, until)
 CONDITION_HOOK(cnd_wait, c11_outcome, (cnd_t * condition, mtx_t *mutex), mutex)
 CONDITION_HOOK(cnd_timedwait, c11_outcome, (cnd_t * condition, mtx_t *mutex, Deadline until), mutex,
@@ -177,13 +178,13 @@ static int tid_of(pthread_t thread)
     return thread && !pthread_getcpuclockid(thread, &clock) ? ~clock >> CPU_CLOCK_TYPE_BITS : 0;
 }
 
-#define JOIN_HOOK(name, outcome, parameters, ...)                                \
-    HOOK(int, name, parameters)                                                  \
-    {                                                                            \
-        int tid = tid_of(thread);                                                \
-        if (!tid)                                                                \
-            return NEXT(name)(thread, __VA_ARGS__);                              \
-        return WAIT(JOIN, tid, tid, outcome, NEXT(name)(thread, __VA_ARGS__));   \
+#define JOIN_HOOK(name, outcome, parameters, ...)                              \
+    HOOK(int, name, parameters)                                                \
+    {                                                                          \
+        int tid = tid_of(thread);                                              \
+        if (!tid)                                                              \
+            return NEXT(name)(thread, __VA_ARGS__);                            \
+        return WAIT(JOIN, tid, tid, outcome, NEXT(name)(thread, __VA_ARGS__)); \
     }
 
 JOIN_HOOK(pthread_join, posix_outcome, (pthread_t thread, void **result), result)

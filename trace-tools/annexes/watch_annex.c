@@ -4,11 +4,26 @@
 
 #include <inttypes.h>
 
-#define COUNT(title, for_people) {title, {for_people, format_count, 9}, NULL}
-#define TIME(title, for_people) {title, {for_people, format_duration, 9}, NULL}
-#define SIZE(title, for_people) {title, {for_people, format_size, 9}, NULL}
-#define NUMBERED(title, for_people) {title, {for_people, format_decimal, sizeof(for_people) - 1}, NULL}
-#define WORDS(title, for_people, width) {title, {for_people, NULL, width}, NULL}
+#define COUNT(title, for_people)                   \
+    {                                              \
+        title, {for_people, format_count, 9}, NULL \
+    }
+#define TIME(title, for_people)                       \
+    {                                                 \
+        title, {for_people, format_duration, 9}, NULL \
+    }
+#define SIZE(title, for_people)                   \
+    {                                             \
+        title, {for_people, format_size, 9}, NULL \
+    }
+#define NUMBERED(title, for_people)                                       \
+    {                                                                     \
+        title, {for_people, format_decimal, sizeof(for_people) - 1}, NULL \
+    }
+#define WORDS(title, for_people, width)        \
+    {                                          \
+        title, {for_people, NULL, width}, NULL \
+    }
 
 enum {
     MOST_COLUMNS = 16
@@ -58,8 +73,9 @@ static void write_listing(const struct watch_sums *sums, const struct listing *l
 
 static struct cell function_cell(const struct watch_sums *sums, uint64_t function)
 {
-    return TEXT(function == FUNCTION_UNKNOWN ? "(outside traced calls)"
-                                             : trace_function(sums->trace, (uint32_t)function)->name);
+    return TEXT(function == FUNCTION_UNKNOWN
+                    ? "(outside traced calls)"
+                    : trace_function(sums->trace, (uint32_t)function)->name);
 }
 
 static void fill_lock(const struct watch_sums *sums, const void *row, struct cell *cells,

@@ -83,9 +83,10 @@ static void explain_wait(const struct watch_note *note, fact_consumer *consume, 
     char name[TEXT_SIZE], text[TEXT_SIZE], object[WAIT_OBJECT_SIZE];
     snprintf(name, sizeof name, "%s %s", wait_kind_word(wait->kind),
              wait_object_text(object, wait->kind, wait->object));
-    struct fact fact = {FACT_INSTANT, note->type == INSTR_NOTE_WAKE ? "wake" : "wait", .name = name};
+    struct fact fact = {FACT_INSTANT, note->type == INSTR_NOTE_WAKE ? "wake" : "wait",
+                        .name = name};
     if (note->type == INSTR_NOTE_WAITED) {
-        fact = (struct fact){FACT_SPAN, "waited", name, whole(wait->duration_ns),
+        fact = (struct fact){FACT_SPAN, "waited",         name, whole(wait->duration_ns),
                              text,      wait->duration_ns};
         if (wait->has_waker)
             snprintf(text, sizeof text, "%" PRIu64 " ns, ended by thread %" PRIu32,

@@ -5,7 +5,7 @@
 #include "instr_watch.h"
 #include "reader/stream.h"
 
-#define WATCH_NOTE_GROUPS                                                   \
+#define WATCH_NOTE_GROUPS                                                  \
     (INSTR_NOTE_GROUP(INSTR_NOTE_WAIT) | INSTR_NOTE_GROUP(INSTR_NOTE_IO) | \
      INSTR_NOTE_GROUP(INSTR_NOTE_ALLOCATION))
 
