@@ -144,7 +144,7 @@ static void touch(void)
         pages[i * getpagesize()] = 1;
 }
 
-static void spin_in_child(void) { if (!fork()) { burn(); exit(0); } wait(NULL); }
+static void spin_in_child(void) { if (!fork()) { work(); burn(); exit(0); } wait(NULL); }
 
 SCENARIO(costs)
 {
