@@ -7,7 +7,7 @@ run_python_tests = cd $(1) && INSTR_TEST_BUILD=$(abspath $(BUILD)) PYTHONPATH=$(
 # The runtime is left as it is: it runs inside programs that are not sanitized. So are the tests
 # that are mostly of it, or of other people's build systems.
 SANITIZED_TESTS := $(UNIT_RUNS) $(addprefix e2e/test_,cases tools storage wrapper selection \
-	formats)
+	formats tau_traces timeline_notes)
 sanitize:
 	G_SLICE=always-malloc ASAN_OPTIONS=exitcode=70 UBSAN_OPTIONS=exitcode=70 \
 		$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g' \

@@ -10,7 +10,7 @@ from known_run import write_known_run
 from profiles import Cost, reported, without_calls
 from support import INSTR, Case
 from test_tools import HOSTILE, SHOWN
-from timelines import chrome_slices, perfetto_slices
+from timelines import chrome_items, chrome_slices, perfetto_items, perfetto_slices
 from traced import program
 from tracefile import Node
 
@@ -32,9 +32,9 @@ class Converting(Case):
             self.assertIn("libopen-trace-format2-dev", done.stderr)
         return ["tau", "tau-profile"] + ["otf2"] * (not done.returncode)
 
-    def trace_calls(self, count):
+    def trace_calls(self, count, **settings):
         source = f"void f(void) {{}}\nint main(void) {{ for (int i = 0; i < {count}; i++) f(); }}"
-        self.call(self.build(self.write("many.c", source)))
+        self.call(self.build(self.write("many.c", source)), env=settings)
 
     def snapshot(self):
         return {path: path.is_file() and path.read_bytes() for path in self.dir.rglob("*")}
@@ -55,6 +55,27 @@ class Contents(Converting):
         for to in READERS.keys() - {"tau"}:
             with self.subTest(to):
                 self.assertEqual(READERS[to](self.convert(to)), reported(self))
+
+    def test_stored_totals_and_estimates(self):
+        for name, value in [("MODE", "profile"), ("MODE", "flight"), ("BUDGET", "5%")]:
+            self.trace_calls(3_000_000, **{f"INSTR_{name}": value})
+            expected = reported(self)
+            for to in ("pprof", "callgrind"):
+                self.assertEqual(READERS[to](self.convert(to)), expected)
+            if name == "MODE":
+                self.assertEqual(profiles.tau_profile_costs(self.convert("tau-profile")), expected)
+            for to in ("chrome", "speedscope", "callgrind", "flame"):
+                self.assertIn(f"INSTR_{name}", self.convert(to, "--max-events", 9).read_text())
+
+    def test_counted_calls_are_noted_and_their_stand_ins_flagged(self):
+        self.trace_calls(3_000_000, INSTR_BUDGET="5%")
+        for read, to in [(chrome_items, "chrome"), (perfetto_items, "perfetto")]:
+            items = read(self.convert(to))
+            counted, = (item for item in items if "counted and not shown" in item.name)
+            flags = [tuple(item.values) for item in items if item.name == "f"]
+            self.assertEqual(set(flags), {(), ("mostly_counted",)})
+            self.assertEqual(flags.count(()) + counted.values["value"], 3_000_000)
+            self.assertEqual(self.said.count(f"{counted.values['value']:,} calls"), 1)
 
     def test_flames_stand_on_their_callers(self):
         node = Node().events((0, "+main"), (100, "+b"), (600, "-"), (600, "+a"), (700, "+b"),
@@ -100,7 +121,7 @@ class Contents(Converting):
         for to in ("pprof", "callgrind", "tau-profile"):
             self.assertEqual(READERS[to](self.convert(to, trace)), reported(self, trace))
         lines = self.convert("folded", trace).read_text().splitlines()
-        self.assertIn("stacks of more than 1024 calls", self.said)
+        self.assertIn("Stacks of more than 1024 calls", self.said)
         self.assertEqual((len(lines), max(line.count(";") for line in lines)), (1025, 1023))
 
     def test_a_trace_with_no_events(self):

@@ -3,6 +3,7 @@ import subprocess
 from pathlib import Path
 
 from known_run import write_known_run
+from noted_run import ITEMS, noted_trace
 from profiles import Cost, reported
 from support import BUILD
 from timelines import fields
@@ -74,6 +75,25 @@ class Perfetto(TracedCase):
             self.assertEqual({name: Cost(*map(float, numbers))
                               for name, *numbers in (row.split("|") for row in rows)},
                              reported(self, run))
+
+    def test_notes(self):
+        trace = self.write("noted", noted_trace())
+        for to in ("perfetto", "chrome"):
+            self.instr("convert", "--to", to, "-o", "timeline", trace)
+            errors, slices, counters, arguments = query(
+                self.dir / "timeline",
+                "select name from stats where value > 0 and severity != 'info'",
+                "select printf('%s %s %d %d', name, ifnull(category, 'None'), ts, dur) from slice "
+                "where category is not 'timer_cpu'",
+                "select printf('%.5s %d %g', name, ts, value) from counter "
+                "join process_counter_track t on t.id = track_id",
+                "select substr(key, instr(key, '.') + 1) || '=' || display_value from slice "
+                "join args using (arg_set_id) where name = 'main' and key not like 'source%'")
+            self.assertEqual(errors, [])
+            self.assertCountEqual(slices, [" ".join(map(str, item[1:5])) for item in ITEMS
+                                           if item[0] != "counter"])
+            self.assertCountEqual(counters, ["depth 50 1", "depth 320 -4", "depth 400 2.5"])
+            self.assertCountEqual(arguments, ["n=-3", f"big={2 ** 60}"])
 
     def test_threads(self):
         self.call(program("unobtrusive"), "live_threads", 20)

@@ -5,6 +5,7 @@ from base64 import b64encode
 from collections import defaultdict
 
 from known_run import write_known_run
+from noted_run import noted_trace
 from profiles import Cost, flame_frames, reported, stacks_of_events, sum_stacks, without_calls
 from support import BUILD
 from traced import TracedCase, program
@@ -100,6 +101,15 @@ class Readers(TracedCase):
         self.assertEqual(self.otf2_costs(known), reported(self, known))
         self.assertEqual({name: cost.calls for name, cost in self.otf2_costs(real).items()},
                          self.calls(real))
+
+    def test_notes_in_otf2(self):
+        archive = self.convert("otf2", self.write("noted", noted_trace())) / "traces.otf2"
+        done = self.call("otf2-print", "-Werror", "--show-all", archive)
+        self.assertEqual(done.stderr, "")
+        for line in [r'METRIC +0 +320 .*"depth".*INT64; -4\)', r'METRIC +0 +400 .*"depth".*; 2.5\)',
+                     r'PARAMETER_INT64 +0 +0 .*"n".*Value: -3', r'PARAMETER_STRING .*"mark".*say "hi"',
+                     r'"timer".*"a".*\n.*"duration_ns".*1999750', r'REGION .*"for".*Role: LOOP']:
+            self.assertRegex(done.stdout, line)
 
     def test_speedscope(self):
         """Its table shows one thread, and the second node has only one."""

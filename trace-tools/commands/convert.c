@@ -1,3 +1,4 @@
+#include "analysis/remarks.h"
 #include "command.h"
 #include "export/exporters.h"
 #include "output/format.h"
@@ -91,10 +92,11 @@ static Folder *open_folder(const Trace *trace, const struct format *format, GErr
     return g_steal_pointer(&folder);
 }
 
-static void tell_remarks(const struct format *format, const struct conversion *conversion)
+static void tell_remarks(const struct format *format, const struct conversion *conversion,
+                         guint first)
 {
-    FOR_EACH (char, remark, conversion->remarks)
-        tell("%s", remark);
+    for (guint i = first; i < conversion->remarks->len; i++)
+        tell("%s", (char *)conversion->remarks->pdata[i]);
     bool is_limited = conversion->max_events != NO_EVENT_LIMIT;
     if (format->holds == SUMS && is_limited)
         tell("%s holds sums and no events, so --max-events leaves nothing out", format->name);
@@ -112,7 +114,8 @@ static bool write_converted(Trace *trace, Output *output, GError **error)
     g_autoptr(Folder) folder = NULL;
     if (format->folder_names && !(folder = open_folder(trace, format, error)))
         return false;
-    g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) remarks = trace_remarks(trace);
+    guint told_elsewhere = remarks->len;
     struct conversion conversion = {trace, output, folder, chosen_max_events, .remarks = remarks};
     format->write(&conversion);
     if (conversion.error) {
@@ -120,7 +123,7 @@ static bool write_converted(Trace *trace, Output *output, GError **error)
         return false;
     }
     if (!conversion_has_failed(&conversion))
-        tell_remarks(format, &conversion);
+        tell_remarks(format, &conversion, told_elsewhere);
     return !folder || folder_finish(folder, error);
 }
 

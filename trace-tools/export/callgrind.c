@@ -64,10 +64,14 @@ void export_callgrind(struct conversion *conversion)
 
     const struct node *first = trace->nodes->pdata[0];
     output_printf(writer.output,
-                  "# callgrind format\nversion: 1\ncreator: instr\npid: %" PRIu32 "\ncmd: %s\n"
+                  "# callgrind format\nversion: 1\ncreator: instr\npid: %" PRIu32 "\ncmd: %s\n",
+                  first->head.pid, first->command);
+    FOR_EACH (char, remark, conversion->remarks)
+        output_printf(writer.output, "desc: Remark: %s\n", remark);
+    output_printf(writer.output,
                   "positions: line\nevent: ns : Wall time in nanoseconds\nevents: ns\n"
                   "summary: %" PRIu64 "\n",
-                  first->head.pid, first->command, tree->totals.cost.self_ns);
+                  tree->totals.cost.self_ns);
     guint next = 0;
     for (guint i = 0; i < functions->len; i++) {
         const struct edge *sum = &g_array_index(functions, struct edge, i);

@@ -11,7 +11,7 @@
 
 struct writer {
     Output *output;
-    GPtrArray *names; /* a piece for each function, from the comma after the time */
+    GPtrArray *names; /* a piece for each function, from the time to the event's end */
     GString *rest;    /* the same part of an event that is no call */
     uint64_t spans;
     bool has_events;
@@ -79,7 +79,6 @@ static void write_calls(void *context, const struct event *events, size_t count)
     for (const struct event *event = events; event < events + count; event++) {
         output->next = write_opening(writer, event_opens(event) ? 'B' : 'E', event->time_ns);
         output_piece(output, writer->names->pdata[event->function]);
-        output_char(output, '}');
     }
 }
 
@@ -124,7 +123,8 @@ static void write_end(void *context, const struct event *end, const struct fact 
     struct writer *writer = context;
     GString *rest = writer->rest;
     const struct piece *name = writer->names->pdata[end->function];
-    g_string_append(g_string_assign(rest, name->text), ",\"args\":{");
+    g_string_truncate(g_string_assign(rest, name->text), name->length - strlen("}"));
+    g_string_append(rest, ",\"args\":{");
     for (size_t i = 0; i < count; i++) {
         append_json_string(rest, arguments[i].name);
         g_string_append_c(rest, ':');
@@ -179,10 +179,12 @@ void export_chrome(struct conversion *conversion)
     g_autoptr(GString) rest = g_string_new(NULL);
     FOR_EACH (struct function, function, conversion->trace->functions) {
         name_event(rest, function->name, slice_category(function));
-        g_ptr_array_add(names, piece_new(rest->str));
+        g_ptr_array_add(names, piece_new(g_string_append(rest, "}")->str));
     }
     struct writer writer = {.output = conversion->output, .names = names, .rest = rest};
     output_text(writer.output, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
     timeline_write(conversion, &steps, &writer);
-    output_text(writer.output, "\n]}\n");
+    g_autofree char *remarks = conversion_remarks(conversion);
+    append_json_string(g_string_assign(rest, ",\"otherData\":{\"remarks\":"), remarks);
+    output_printf(writer.output, "\n]%s}\n", *remarks ? g_string_append(rest, "}")->str : "");
 }

@@ -14,13 +14,22 @@ struct conversion {
     uint64_t max_events;
 
     uint64_t events_written;
-    GPtrArray *remarks; /* sentences on what the result leaves out */
+    GPtrArray *remarks; /* sentences on what the trace and the result leave out */
     GError *error;      /* once it is set, the result is discarded */
 };
 
 static inline bool conversion_has_failed(const struct conversion *conversion)
 {
     return conversion->error || (conversion->output && conversion->output->failure);
+}
+
+/* All in one line, for a format's comment. Free it with g_free. */
+static inline char *conversion_remarks(const struct conversion *conversion)
+{
+    GString *line = g_string_new(NULL);
+    FOR_EACH (char, remark, conversion->remarks)
+        g_string_append_printf(line, "%s%s", line->len ? " " : "", remark);
+    return g_string_free(line, false);
 }
 
 /* The Unix time of the trace's time 0. */

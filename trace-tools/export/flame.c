@@ -111,7 +111,8 @@ void export_flame(struct conversion *conversion)
 
     const struct node *first = conversion->trace->nodes->pdata[0];
     g_autofree char *command = xml_text(first->command);
-    uint32_t height = HEADING_HEIGHT + graph.rows * ROW_HEIGHT + MARGIN;
+    uint32_t rows = graph.rows + conversion->remarks->len;
+    uint32_t height = HEADING_HEIGHT + rows * ROW_HEIGHT + MARGIN;
     output_printf(graph.output,
                   "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                   "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %" PRIu32 "\" "
@@ -127,6 +128,11 @@ void export_flame(struct conversion *conversion)
         uint32_t number = g_array_index(drawn, uint32_t, i);
         const struct cost *cost = &call_tree_path(stacks, number)->cost;
         write_frame(&graph, number, cost->calls, cost->total_ns);
+    }
+    for (guint i = 0; i < conversion->remarks->len; i++) {
+        g_autofree char *remark = xml_text(conversion->remarks->pdata[i]);
+        output_printf(graph.output, "<text x=\"%d\" y=\"%u\">%s</text>\n", MARGIN,
+                      HEADING_HEIGHT + (graph.rows + i + 1) * ROW_HEIGHT, remark);
     }
     output_text(graph.output, "</svg>\n");
 }

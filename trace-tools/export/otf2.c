@@ -294,6 +294,8 @@ static void open_archive(struct writer *writer)
 
 static void close_archive(struct writer *writer)
 {
+    g_autofree char *remarks = conversion_remarks(writer->conversion);
+    OTF2_Archive_SetDescription(writer->archive, remarks);
     OTF2_Archive_CloseEvtFiles(writer->archive);
     OTF2_Archive_CloseDefFiles(writer->archive);
     OTF2_Archive_Close(writer->archive);
@@ -316,7 +318,7 @@ void export_otf2(struct conversion *conversion)
                             .key = key};
     open_archive(&writer);
     timeline_write(conversion, &steps, &writer);
-    /* After a failed write the library would free its file's buffer twice. */
+    /* The library crashes if it is closed after a failed write. */
     if (!conversion->error)
         close_archive(&writer);
 

@@ -16,7 +16,7 @@ enum {
     FLAG_STATE_CLEARED = 1, FLAG_USES_STATE = 2,
     TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4, TRACK_PARENT = 5,
     TRACK_COUNTER = 8,
-    PROCESS_PID = 1, PROCESS_NAME = 6,
+    PROCESS_PID = 1, PROCESS_NAME = 6, PROCESS_LABEL = 8,
     THREAD_PID = 1, THREAD_TID = 2, THREAD_NAME = 5,
     DEFAULTS_EVENT = 11, DEFAULTS_CLOCK = 58,
     SNAPSHOT_CLOCK = 1, CLOCK_ID = 1, CLOCK_TIME = 2, CLOCK_INCREMENTAL = 3,
@@ -49,6 +49,7 @@ struct lane {
 
 struct writer {
     Trace *trace;
+    const GPtrArray *remarks;
     Deflater deflater;
     GString *packet;
     uint64_t last_uuid, process_uuid, thread_uuid;
@@ -94,6 +95,8 @@ static void begin_process(void *context, const struct track *process)
         PROTO_INNER (packet, TRACK_PROCESS) {
             proto_number(packet, PROCESS_PID, process->pid);
             proto_text(packet, PROCESS_NAME, process->name);
+            FOR_EACH (char, remark, writer->remarks)
+                proto_text(packet, PROCESS_LABEL, remark);
         }
     }
     write_packet(writer);
@@ -360,6 +363,7 @@ void export_perfetto(struct conversion *conversion)
     g_autoptr(GHashTable) counters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) lanes = g_array_new(false, false, sizeof(struct lane));
     struct writer writer = {.trace = trace,
+                            .remarks = conversion->remarks,
                             .deflater = deflater_begin(write_compressed, conversion->output),
                             .packet = packet,
                             .interned = interned,

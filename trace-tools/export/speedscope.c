@@ -65,10 +65,9 @@ static void skip_tracer_work(void *context, const struct event *work)
 static void write_title(const struct conversion *conversion)
 {
     const struct node *first = conversion->trace->nodes->pdata[0];
-    g_autoptr(GString) title = g_string_new(first->command);
-    FOR_EACH (char, remark, conversion->remarks)
-        g_string_append_printf(title, "; %s", remark);
-    write_string(conversion->output, "\"name\":", title->str);
+    g_autofree char *remarks = conversion_remarks(conversion);
+    g_autofree char *title = g_strconcat(first->command, *remarks ? ": " : "", remarks, NULL);
+    write_string(conversion->output, "\"name\":", title);
 }
 
 void export_speedscope(struct conversion *conversion)

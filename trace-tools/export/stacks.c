@@ -28,8 +28,8 @@ CallTree *stacks_new(struct conversion *conversion)
     }
     if (shortened)
         g_ptr_array_add(conversion->remarks,
-                        g_strdup_printf("stacks of more than %d calls show only the first %d and "
-                                        "the last",
+                        g_strdup_printf("Stacks of more than %d calls show only the first %d and "
+                                        "the last.",
                                         DEEPEST_STACK, DEEPEST_STACK - 1));
     return tree;
 }

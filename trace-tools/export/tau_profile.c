@@ -20,19 +20,11 @@ struct user_events {
     GString *name;
 };
 
-static CallTree *thread_tree(const Trace *trace, struct thread *thread)
+static void write_metadata(Output *file, const struct conversion *conversion,
+                           const struct thread *thread)
 {
-    struct node node = *thread->node;
-    g_autoptr(GPtrArray) threads = node.threads = g_ptr_array_new();
-    g_ptr_array_add(threads, thread);
-    Trace one_thread = *trace;
-    g_autoptr(GPtrArray) nodes = one_thread.nodes = g_ptr_array_new();
-    g_ptr_array_add(nodes, &node);
-    return call_tree_new(&one_thread);
-}
-
-static void write_metadata(Output *file, const Trace *trace, const struct thread *thread)
-{
+    const Trace *trace = conversion->trace;
+    g_autofree char *remarks = conversion_remarks(conversion);
     const struct node *node = thread->node;
 #define ATTRIBUTE(name, value) \
     "<attribute><name>" name "</name><value>" value "</value></attribute>"
@@ -45,9 +37,10 @@ static void write_metadata(Output *file, const Trace *trace, const struct thread
         ATTRIBUTE("tid", "%" PRIu32)
         ATTRIBUTE("Hostname", "%s")
         ATTRIBUTE("Executable", "%s")
-        ATTRIBUTE("Command Line", "%s"),
+        ATTRIBUTE("Command Line", "%s")
+        ATTRIBUTE("Remarks", "%s"),
         node->head.wall_ns / 1000, (trace_wall_origin_ns(trace) + node->end_ns) / 1000,
-        node->head.pid, thread->tid, node->host, node->program, node->command);
+        node->head.pid, thread->tid, node->host, node->program, node->command, remarks);
     /* clang-format on */
     output_printf(file, " # <metadata>%s</metadata>\n", text);
 }
@@ -71,9 +64,11 @@ static void write_edge(Output *file, const Trace *trace, const struct edge *edge
                   edge->caller == NO_CALLER ? "" : "TAU_CALLPATH|", tau_group(function));
 }
 
-static void write_functions(Output *file, Trace *trace, struct thread *thread)
+static void write_functions(Output *file, const struct conversion *conversion,
+                            const struct thread *thread)
 {
-    g_autoptr(CallTree) tree = thread_tree(trace, thread);
+    Trace *trace = conversion->trace;
+    g_autoptr(CallTree) tree = call_tree_of_thread(trace, thread);
     g_autoptr(GArray) edges = call_graph_edges(trace, tree);
     g_autoptr(GArray) lines = call_graph_functions(edges);
     for (guint i = 0; i < edges->len; i++)
@@ -82,7 +77,7 @@ static void write_functions(Output *file, Trace *trace, struct thread *thread)
 
     output_printf(file, "%u templated_functions_MULTI_TIME\n", lines->len);
     output_text(file, "# Name Calls Subrs Excl Incl ProfileCalls");
-    write_metadata(file, trace, thread);
+    write_metadata(file, conversion, thread);
     for (guint i = 0; i < lines->len; i++)
         write_edge(file, trace, &g_array_index(lines, struct edge, i));
     output_text(file, "0 aggregates\n");
@@ -141,7 +136,7 @@ void export_tau_profile(struct conversion *conversion)
     FOR_EACH_THREAD (thread, conversion->trace) {
         g_autoptr(Output) file = folder_add(conversion->folder, "profile.%" PRIu32 ".0.%" PRIu32,
                                             thread->node->head.number, thread->number);
-        write_functions(file, conversion->trace, thread);
+        write_functions(file, conversion, thread);
         write_user_events(file, conversion->trace, thread);
         if (!output_finish(file, &conversion->error))
             return;

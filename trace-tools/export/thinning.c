@@ -150,7 +150,7 @@ static char *describe(const Thinning *thinning, struct points points)
         g_string_append_printf(text, ", and %s of %s instants and counter values",
                                FORMATTED(format_count, points.count - points.kept),
                                FORMATTED(format_count, points.count));
-    return g_string_free(text, false);
+    return g_string_free(g_string_append(text, "."), false);
 }
 
 static int by_number(const void *first, const void *second)

@@ -10,7 +10,6 @@
 enum {
     FIRST_SPARE_ID = 1 << 22, /* Linux gives out none this high */
     MOST_ARGUMENTS = 64,      /* on one slice */
-    MOST_NAMED_IN_REMARK = 5,
     BATCH = 512,
 };
 
@@ -32,9 +31,8 @@ struct timeline {
 
 const char *slice_category(const struct function *function)
 {
-    return function->kind == INSTR_NAME_REGION ? "region"
-           : function->kind == INSTR_NAME_LOOP ? "loop"
-                                               : NULL;
+    bool is_plain = function->kind != INSTR_NAME_REGION && function->kind != INSTR_NAME_LOOP;
+    return is_plain ? NULL : function_kind_word(function);
 }
 
 static void clear_argument(void *argument)
@@ -177,29 +175,16 @@ static void show_kept(struct timeline *timeline, struct event *event, const stru
 /* A note for each such function, at the start of the first thread. */
 static void show_counted_calls(struct timeline *timeline)
 {
-    g_autoptr(GString) list = g_string_new(NULL);
-    uint64_t calls = 0, functions = 0;
     FOR_EACH (struct function, function, timeline->conversion->trace->functions) {
         if (!function->counted_calls)
             continue;
-        const char *count = FORMATTED(format_count, function->counted_calls);
         g_autofree char *name =
-            g_strdup_printf("%s: %s calls are counted and not shown", function->name, count);
+            g_strdup_printf("%s: %s calls are counted and not shown", function->name,
+                            FORMATTED(format_count, function->counted_calls));
         struct fact note = {FACT_INSTANT, TRACER_CATEGORY, name,
                             .number = {NUMBER_UNSIGNED, .as_unsigned = function->counted_calls}};
         show_fact(timeline, note);
-        calls += function->counted_calls;
-        if (functions++ < MOST_NAMED_IN_REMARK)
-            g_string_append_printf(list, "%s%s of %s", list->len ? ", " : "", count,
-                                   function->name);
     }
-    if (functions > MOST_NAMED_IN_REMARK)
-        g_string_append_printf(list, ", and those of %" PRIu64 " more",
-                               functions - MOST_NAMED_IN_REMARK);
-    if (functions)
-        g_ptr_array_add(timeline->conversion->remarks,
-                        g_strdup_printf("%s calls are counted and not shown: %s",
-                                        FORMATTED(format_count, calls), list->str));
 }
 
 static void take_step(struct timeline *timeline, track_step *step, const struct track *track)

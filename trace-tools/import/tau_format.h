@@ -36,6 +36,19 @@ enum tau_tag {
     TAU_RECEIVE_TAG = -8,
 };
 
+struct tau_message {
+    unsigned peer, tag, bytes;
+};
+
+/* Each field has its low bits in the parameter's low half, and the rest in the high half. */
+static inline struct tau_message tau_unpack_message(uint64_t parameter)
+{
+    uint32_t low = (uint32_t)parameter, high = (uint32_t)(parameter >> 32);
+    return (struct tau_message){.peer = low >> 24 | high >> 24 << 8,
+                                .tag = (low >> 16 & 0xFF) | (high >> 16 & 0xFF) << 8,
+                                .bytes = (low & 0xFFFF) | (high & 0x3FF) << 16};
+}
+
 #define TAU_TRACER_GROUP "TRACER"
 #define TAU_LOOP_GROUP "TAU_LOOP"
 #define TAU_REGION_GROUP "INSTR_REGION"

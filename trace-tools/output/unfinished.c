@@ -17,6 +17,7 @@ static void remove_tree(int parent, const char *name)
     if (fd < 0)
         return;
     _Alignas(struct dirent64) char entries[4096];
+    /* NOLINTNEXTLINE(bugprone-signal-handler): it is a bare system call */
     for (ssize_t size; (size = getdents64(fd, entries, sizeof entries)) > 0;) {
         for (ssize_t at = 0; at < size;) {
             const struct dirent64 *entry = (const void *)(entries + at);

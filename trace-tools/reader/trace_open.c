@@ -1,3 +1,4 @@
+#include "import/tau_trace.h"
 #include "loader.h"
 #include "runs.h"
 
@@ -39,6 +40,8 @@ static bool load_run(Trace *trace, const char *folder, GError **error)
     g_autoptr(GPtrArray) files = run_node_files(folder, error);
     if (!files)
         return false;
+    if (!files->len && is_tau_folder(folder))
+        return load_tau_folder(trace, folder, error);
     if (!files->len) {
         g_set_error(error, TRACE_ERROR, 0,
                     "%s: no trace in this folder; run a program that was built with cc-instr",
@@ -62,12 +65,19 @@ static bool load_run(Trace *trace, const char *folder, GError **error)
     return false;
 }
 
+static bool load(Trace *trace, const char *path, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return load_run(trace, path, error);
+    return (is_tau_file(path) ? load_tau_file : load_file)(trace, path, error);
+}
+
 Trace *trace_open(const char *const *paths, GError **error)
 {
     g_autofree char *title = g_strjoinv(", ", (char **)paths);
     g_autoptr(Trace) trace = trace_new(title);
     for (; *paths; paths++)
-        if (!(g_file_test(*paths, G_FILE_TEST_IS_DIR) ? load_run : load_file)(trace, *paths, error))
+        if (!load(trace, *paths, error))
             return NULL;
     trace_settle(trace);
     return g_steal_pointer(&trace);
