@@ -1,9 +1,11 @@
 /* Reads the chosen metrics at each entry and exit. The tools work out the differences. */
 #include "counters.h"
+#include "message.h"
 #include "note.h"
 #include "probe.h"
 #include "quantity.h"
 #include "recorders.h"
+#include "settings.h"
 #include "threads.h"
 
 #include <string.h>
@@ -79,6 +81,10 @@ static void take_reading(void)
 
 static void start(void)
 {
+    if (chosen && settings.mode == INSTR_MODE_PROFILE) {
+        message("ignoring INSTR_METRICS: INSTR_MODE=profile keeps only calls");
+        chosen = 0;
+    }
     chosen = counters_start(chosen);
     if (chosen)
         probe_observer = take_reading;

@@ -32,14 +32,25 @@ static enum instr_wait_outcome c11_outcome(int result)
     return posix_outcome(result == thrd_success ? 0 : result == thrd_timedout ? ETIMEDOUT : EINVAL);
 }
 
-#define WAIT(kind, object, holder_tid, outcome, call)                          \
-    ({                                                                         \
-        struct wait wait;                                                      \
-        wait_begin(&wait, INSTR_WAIT_##kind, (uintptr_t)(object), holder_tid); \
-        int waited = call;                                                     \
-        wait_end(&wait, outcome(waited));                                      \
-        waited;                                                                \
+/* `take` is tried again once the object is posted: who released it before that has left no word. */
+#define WAIT_UNLESS(take, kind, object, holder_tid, outcome, call)       \
+    ({                                                                   \
+        int waited = 0;                                                  \
+        if (!(take)) {                                                   \
+            struct wait wait;                                            \
+            wait_prepare(&wait, INSTR_WAIT_##kind, (uintptr_t)(object)); \
+            if (take) {                                                  \
+                wait_call_off(&wait);                                    \
+            } else {                                                     \
+                wait_begin(&wait, holder_tid);                           \
+                waited = call;                                           \
+                wait_end(&wait, outcome(waited));                        \
+            }                                                            \
+        }                                                                \
+        waited;                                                          \
     })
+#define WAIT(...) WAIT_UNLESS(false, __VA_ARGS__)
+_Static_assert(thrd_success == 0, "as for POSIX");
 
 #define WAKING_HOOK(name, kind, type)                     \
     HOOK(int, name, (type * object))                      \
@@ -76,9 +87,8 @@ static int holder_of(const void *mutex)
         bool is_robust = mutex->__data.__kind & ROBUST_MUTEX;                                  \
         if ((odd) || (is_robust && !__atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED))) \
             return NEXT(name)(__VA_ARGS__);                                                    \
-        if (!is_robust && pthread_mutex_trylock(mutex) == 0)                                   \
-            return 0;                                                                          \
-        return WAIT(MUTEX, mutex, holder_of(mutex), posix_outcome, NEXT(name)(__VA_ARGS__));   \
+        return WAIT_UNLESS(!is_robust && !pthread_mutex_trylock(mutex), MUTEX, mutex,          \
+                           holder_of(mutex), posix_outcome, NEXT(name)(__VA_ARGS__));          \
     }
 
 MUTEX_HOOK(pthread_mutex_lock, (pthread_mutex_t * mutex), false, mutex)
@@ -86,26 +96,28 @@ MUTEX_HOOK(pthread_mutex_timedlock, (pthread_mutex_t * mutex, Deadline until), f
 MUTEX_HOOK(pthread_mutex_clocklock, (pthread_mutex_t * mutex, clockid_t clock, Deadline until),
            is_odd(clock, until), mutex, clock, until)
 
-#define C11_MUTEX_HOOK(name, parameters, ...)                                              \
-    HOOK(int, name, parameters)                                                            \
-    {                                                                                      \
-        if (mtx_trylock(mutex) == thrd_success)                                            \
-            return thrd_success;                                                           \
-        return WAIT(MUTEX, mutex, holder_of(mutex), c11_outcome, NEXT(name)(__VA_ARGS__)); \
+#define C11_MUTEX_HOOK(name, parameters, ...)                                                \
+    HOOK(int, name, parameters)                                                              \
+    {                                                                                        \
+        return WAIT_UNLESS(!mtx_trylock(mutex), MUTEX, mutex, holder_of(mutex), c11_outcome, \
+                           NEXT(name)(__VA_ARGS__));                                         \
     }
 
 C11_MUTEX_HOOK(mtx_lock, (mtx_t * mutex), mutex)
 C11_MUTEX_HOOK(mtx_timedlock, (mtx_t * mutex, Deadline until), mutex, until)
 
-#define RWLOCK_HOOK(name, try, parameters, odd, ...)                                \
-    HOOK(int, name, parameters)                                                     \
-    {                                                                               \
-        if (odd)                                                                    \
-            return NEXT(name)(__VA_ARGS__);                                         \
-        if (try(lock) == 0)                                                         \
-            return 0;                                                               \
-        int writer = __atomic_load_n(&lock->__data.__cur_writer, __ATOMIC_RELAXED); \
-        return WAIT(RWLOCK, lock, writer, posix_outcome, NEXT(name)(__VA_ARGS__));  \
+static int writer_of(const pthread_rwlock_t *lock)
+{
+    return __atomic_load_n(&lock->__data.__cur_writer, __ATOMIC_RELAXED);
+}
+
+#define RWLOCK_HOOK(name, try, parameters, odd, ...)                                 \
+    HOOK(int, name, parameters)                                                      \
+    {                                                                                \
+        if (odd)                                                                     \
+            return NEXT(name)(__VA_ARGS__);                                          \
+        return WAIT_UNLESS(!try(lock), RWLOCK, lock, writer_of(lock), posix_outcome, \
+                           NEXT(name)(__VA_ARGS__));                                 \
     }
 #define RWLOCK_HOOKS(verb)                                                                         \
     RWLOCK_HOOK(pthread_rwlock_##verb, pthread_rwlock_try##verb, (pthread_rwlock_t * lock), false, \
@@ -153,16 +165,15 @@ static bool take_semaphore(sem_t *semaphore)
 }
 
 /* `cancels`: glibc acts on a cancellation even if the semaphore is free. */
-#define SEMAPHORE_HOOK(name, cancels, parameters, odd, ...)                               \
-    HOOK(int, name, parameters)                                                           \
-    {                                                                                     \
-        if (odd)                                                                          \
-            return NEXT(name)(__VA_ARGS__);                                               \
-        if (cancels)                                                                      \
-            pthread_testcancel();                                                         \
-        if (take_semaphore(semaphore))                                                    \
-            return 0;                                                                     \
-        return WAIT(SEMAPHORE, semaphore, 0, semaphore_outcome, NEXT(name)(__VA_ARGS__)); \
+#define SEMAPHORE_HOOK(name, cancels, parameters, odd, ...)                                       \
+    HOOK(int, name, parameters)                                                                   \
+    {                                                                                             \
+        if (odd)                                                                                  \
+            return NEXT(name)(__VA_ARGS__);                                                       \
+        if (cancels)                                                                              \
+            pthread_testcancel();                                                                 \
+        return WAIT_UNLESS(take_semaphore(semaphore), SEMAPHORE, semaphore, 0, semaphore_outcome, \
+                           NEXT(name)(__VA_ARGS__));                                              \
     }
 
 SEMAPHORE_HOOK(sem_wait, true, (sem_t * semaphore), false, semaphore)

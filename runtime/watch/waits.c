@@ -66,8 +66,10 @@ static struct post *post_object(uintptr_t object)
     }
 }
 
-static void withdraw(const struct wait *wait)
+void wait_call_off(const struct wait *wait)
 {
+    if (!wait->post)
+        return;
     uint64_t *key = &table->keys[wait->post - table->posts];
     uint64_t seen = __atomic_load_n(key, __ATOMIC_RELAXED);
     /* It is not awaited if a signal handler has forked meanwhile. */
@@ -123,7 +125,7 @@ static void finish(struct wait *wait, enum instr_wait_outcome outcome)
                                         wait->round + 1, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
         if (outcome == INSTR_WAIT_SUCCEEDED)
             wake = read_wake(wait);
-        withdraw(wait);
+        wait_call_off(wait);
     }
     uint64_t now_ns = watch_now_ns();
     uint64_t waited_ns = now_ns > wait->began_ns ? now_ns - wait->began_ns : 0;
@@ -137,7 +139,7 @@ static void abandon(void *wait)
     finish(wait, INSTR_WAIT_ABANDONED);
 }
 
-void wait_begin(struct wait *wait, enum instr_wait_kind kind, uintptr_t object, int holder_tid)
+void wait_prepare(struct wait *wait, enum instr_wait_kind kind, uintptr_t object)
 {
     struct post *post = post_object(object);
     wait->kind = kind;
@@ -148,10 +150,15 @@ void wait_begin(struct wait *wait, enum instr_wait_kind kind, uintptr_t object, 
         wait->earlier_version =
             __atomic_load_n(&post->wakes[wait->round & 1].version, __ATOMIC_RELAXED);
     }
-    WATCH_RECORD(INSTR_NOTE_WAIT, kind, object, holder_tid > 0 ? (uint64_t)holder_tid : 0);
+}
+
+void wait_begin(struct wait *wait, int holder_tid)
+{
+    WATCH_RECORD(INSTR_NOTE_WAIT, wait->kind, wait->object,
+                 holder_tid > 0 ? (uint64_t)holder_tid : 0);
     /* Whoever comes to a barrier last ends the others' waits. */
-    if (post && kind == INSTR_WAIT_BARRIER)
-        write_wake(&post->wakes[wait->round & 1]);
+    if (wait->post && wait->kind == INSTR_WAIT_BARRIER)
+        write_wake(&wait->post->wakes[wait->round & 1]);
     wait->began_ns = watch_now_ns();
     _pthread_cleanup_push(&wait->cleanup, abandon, wait);
 }

@@ -22,8 +22,11 @@ struct wait {
 bool waits_start(void);
 void waits_thread_ends(void);
 
-/* `wait` must be in the caller's frame. It is ended too if the thread is cancelled or jumps out. */
-void wait_begin(struct wait *wait, enum instr_wait_kind kind, uintptr_t object, int holder_tid);
+/* Posts the object. Then comes either of the next two. `wait` must be in the caller's frame. */
+void wait_prepare(struct wait *wait, enum instr_wait_kind kind, uintptr_t object);
+void wait_call_off(const struct wait *wait);
+/* The wait is ended too if the thread is cancelled or jumps out. */
+void wait_begin(struct wait *wait, int holder_tid);
 void wait_end(struct wait *wait, enum instr_wait_outcome outcome);
 
 /* Just before the object is released. */

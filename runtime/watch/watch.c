@@ -2,6 +2,7 @@
 
 #include "cursor.h"
 #include "heap.h"
+#include "message.h"
 #include "recorders.h"
 #include "settings.h"
 #include "threads.h"
@@ -31,6 +32,9 @@ void watch_record(enum instr_watch_note type, const uint64_t *numbers, size_t co
 
 static void start(void)
 {
+    if (settings.classes & (CLASS_LOCKS | CLASS_IO | CLASS_MEMORY) &&
+        settings.mode == INSTR_MODE_PROFILE)
+        return message("ignoring locks, io and memory: INSTR_MODE=profile keeps only calls");
     if (settings.classes & CLASS_LOCKS)
         locks_start();
     if (settings.classes & CLASS_IO)

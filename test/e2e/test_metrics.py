@@ -48,6 +48,12 @@ class Metrics(TracedCase):
         else:
             self.assertGreater(rows["churn"]["instructions"], 10000)
 
+    def test_a_profile_cannot_keep_them(self):
+        done = self.call(program("resources"), "blocks", env={
+            "INSTR_METRICS": "cpu", "INSTR_EVENTS": "all", "INSTR_MODE": "profile"})
+        self.assertEqual(done.stderr.count("keeps only calls"), 2)
+        self.assertEqual(self.calls()["churn"], 1)
+
     def test_an_unknown_metric(self):
         done, rows = self.measure("cpu,joules", "blocks")
         self.assertIn("expected a list of cpu faults", done.stderr)

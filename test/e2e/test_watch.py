@@ -109,7 +109,9 @@ class Files(Watching):
             self.watch("+io", program("resources", *flags), "files")
             files = self.files()
             pipe, = [name for name in files if name.startswith("pipe:")]
+            tcp, = [name for name in files if name.startswith("tcp 127.0.0.1:")]
             self.assertEqual(files, {
+                tcp: (0, 5),
                 "plain": (730, 1230), "copied": (0, 500), "missing": (0, 0),
                 "stream": (50005, 50005), "wide": (0, 3), "late": (0, 13), "one": (0, 1),
                 "two": (0, 2), "three": (0, 3), "four": (0, 44), pipe: (7, 7), "unix plug": (9, 9)})

@@ -4,6 +4,7 @@
  * last reading, which therefore counts as neither on the CPU nor off it.
  */
 #include "annex.h"
+#include "instr_control.h"
 #include "notes/metric_notes.h"
 
 enum {
@@ -124,6 +125,8 @@ static void consume(void *context, const struct event *events, size_t count)
         } else if (event->kind == EVENT_NOTE) {
             if (INSTR_NOTE_GROUP(event->note_type) == INSTR_NOTE_GROUP(INSTR_NOTE_METRICS))
                 take_reading(walk, event);
+            else if (event->note_type == INSTR_NOTE_PAUSE)
+                walk->known = 0;
         } else if (event_is_call(event) && event_opens(event)) {
             g_array_set_size(walk->frames, walk->frames->len + 1);
             frame_at(walk, walk->frames->len - 1)->function = event->function;

@@ -1,5 +1,6 @@
 /* Puts each note under its call path, and finds the waits that never ended. */
 #include "fact.h"
+#include "instr_control.h"
 #include "watch_notes.h"
 
 struct reading {
@@ -46,9 +47,11 @@ static void read_events(void *context, const struct event *events, size_t count)
         if (event_is_call(event)) {
             size_t place = event_opens(event) ? reading->depth++ : --reading->depth;
             reading->path[place] = event->function;
-            /* The call that waited is over, so the wait's end is missing, as after a pause. */
+            /* The call that waited is over, so the wait's end is missing. */
             if (place < reading->wait_depth && event->kind != EVENT_UNFINISHED)
                 reading->is_waiting = false;
+        } else if (event->kind == EVENT_NOTE && event->note_type == INSTR_NOTE_PAUSE) {
+            reading->is_waiting = false;
         } else if (event->kind == EVENT_NOTE &&
                    INSTR_NOTE_GROUP(event->note_type) & WATCH_NOTE_GROUPS) {
             read_note(reading, event);

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -79,6 +80,12 @@ static void channels(void)
     MUST(send(client, data, 9, 0) + recv(server, data, hundred, MSG_PEEK) +
          recv(server, data, hundred, 0) == 27);
     unlink("plug");
+
+    struct sockaddr_in loopback = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+    server = socket(AF_INET, SOCK_STREAM, 0), client = socket(AF_INET, SOCK_STREAM, 0);
+    MUST(!bind(server, (void *)&loopback, sizeof loopback) && !listen(server, 1));
+    getsockname(server, (void *)&loopback, &(socklen_t){sizeof loopback});
+    MUST(!connect(client, (void *)&loopback, sizeof loopback) && send(client, data, 5, 0) == 5);
 }
 
 SCENARIO(files) { plain_calls(); reused_numbers(); channels(); streams(); }
