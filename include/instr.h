@@ -42,12 +42,11 @@
 #endif
 
 #define INSTR_PASTE_(first, second) first##second
-#define INSTR_SPELL_(name) #name
 
 /* A region nests like a call. Begin and end it in one function, with the same name. */
 INSTR_INLINE_ void instr_region_begin(const char *instr_name)
 {
-    INSTR_CALL_(region_begin(instr_name, "", 0), (void)instr_name);
+    INSTR_CALL_(region_begin(0, instr_name, "", 0), (void)instr_name);
 }
 
 INSTR_INLINE_ void instr_region_end(const char *instr_name)
@@ -59,8 +58,10 @@ INSTR_INLINE_ void instr_region_end(const char *instr_name)
 #define INSTR_REGION(name) INSTR_REGION_AS_(name, __COUNTER__)
 #define INSTR_REGION_AS_(name, number) INSTR_SCOPE_(name, number)
 #if INSTR_ENABLED
-#define instr_region_begin(...) __instr_region_begin(__VA_ARGS__, __FILE__, __LINE__)
-#define INSTR_IS_LITERAL_(name) (INSTR_SPELL_(name)[0] == '"' && __builtin_constant_p(name))
+#define instr_region_begin(...) __instr_region_begin(INSTR_NAMED_(__COUNTER__, __VA_ARGS__))
+#define INSTR_NAMED_(number, ...)                                                             \
+    (#__VA_ARGS__)[0] == '"' && __builtin_constant_p(__VA_ARGS__) ? INSTR_CACHE_(number) : 0, \
+        __VA_ARGS__, __FILE__, __LINE__
 #ifdef __cplusplus
 /* Not a static variable of the caller: one in an inline function would keep dlclose from working.
  */
@@ -79,10 +80,10 @@ template <int instr_number> INSTR_INLINE_ void **instr_cache_()
         &instr_cache_;             \
     })
 #endif
-#define INSTR_SCOPE_(name, number)                                                           \
-    unsigned long INSTR_PASTE_(instr_region_, number)                                        \
-        __attribute__((__cleanup__(__instr_scope_leave), __unused__)) = __instr_scope_enter( \
-            INSTR_IS_LITERAL_(name) ? INSTR_CACHE_(number) : 0, name, __FILE__, __LINE__)
+#define INSTR_SCOPE_(name, number)                                      \
+    unsigned long INSTR_PASTE_(instr_region_, number)                   \
+        __attribute__((__cleanup__(__instr_scope_leave), __unused__)) = \
+            __instr_scope_enter(INSTR_NAMED_(number, name))
 #else
 #define INSTR_SCOPE_(name, number) \
     int INSTR_PASTE_(instr_region_, number) INSTR_UNUSED_ = (instr_region_begin(name), 0)

@@ -77,13 +77,6 @@ const char *filter_set(const char *value)
     return finish(set);
 }
 
-const char *filter_set_text(const char *origin, const char *bytes, size_t size)
-{
-    struct select_set *set = begin();
-    select_read_file(set, origin, bytes, size);
-    return finish(set);
-}
-
 bool filter_is_set(void)
 {
     return __atomic_load_n(&current, __ATOMIC_ACQUIRE);

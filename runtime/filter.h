@@ -9,12 +9,11 @@
 #include <stddef.h>
 
 /*
- * Both replace the filter, and print what they cannot honour. They return NULL, or a sentence that
- * lasts until the next call; the old filter then stays. `value` is as select/setting.h has it, or
- * empty for no filter. `bytes` are those of a selection file.
+ * Replaces the filter, and prints what it cannot honour. `value` is as select/setting.h has it, or
+ * empty for no filter. Returns NULL, or a sentence that lasts until the next call; the old filter
+ * then stays.
  */
 const char *filter_set(const char *value);
-const char *filter_set_text(const char *origin, const char *bytes, size_t size);
 
 bool filter_is_set(void);
 /* The arguments are those of a probe. `signature` may be empty or NULL. */

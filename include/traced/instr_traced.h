@@ -13,11 +13,11 @@
 extern "C" {
 #endif
 
-/* The first is zero at load and only ever used for one name, or else is NULL. */
+/* A cache that is zero at load, or NULL unless the name is a literal; the name; its file and line.
+ */
 INSTR_ENTRY_ unsigned long __instr_scope_enter(void **, const char *, const char *, unsigned);
 INSTR_ENTRY_ void __instr_scope_leave(unsigned long *);
-/* The name, and the file and line of the call. */
-INSTR_ENTRY_ void __instr_region_begin(const char *, const char *, unsigned);
+INSTR_ENTRY_ void __instr_region_begin(void **, const char *, const char *, unsigned);
 INSTR_ENTRY_ void __instr_region_end(const char *);
 
 INSTR_ENTRY_ void __instr_event_signed(const char *, long);

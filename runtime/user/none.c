@@ -19,7 +19,8 @@ int __instr_node(void)
 }
 
 NOTHING(scope_leave, unsigned long *scope UNUSED)
-NOTHING(region_begin, const char *name UNUSED, const char *file UNUSED, unsigned line UNUSED)
+NOTHING(region_begin, void **cache UNUSED, const char *name UNUSED, const char *file UNUSED,
+        unsigned line UNUSED)
 NOTHING(region_end, const char *name UNUSED)
 NOTHING(event_signed, const char *name UNUSED, long value UNUSED)
 NOTHING(event_unsigned, const char *name UNUSED, unsigned long value UNUSED)

@@ -15,9 +15,11 @@ struct opened {
     struct user_name *name;
     union {
         struct {
-            uint32_t stack; /* which fiber's */
-            uint32_t depth; /* that of its call, or what it would be if that were recorded */
-            bool is_recorded, has_ended;
+            const char *literal; /* the name as it was given, if that cannot change */
+            uint32_t stack;      /* which fiber's */
+            uint32_t depth;      /* the thread's, once it had begun */
+            unsigned guard;      /* 0 if it is not recorded as a call */
+            bool has_ended;
         } region;
         struct {
             uint64_t wall_ns, cpu_ns;
@@ -58,16 +60,19 @@ static inline bool open_list_has_room(struct open_list *list, struct user_name *
     return false;
 }
 
-/* Stored twice: a handler may use the free place before the count grows, and read it after. */
-static inline void open_list_add(struct open_list *list, struct opened item)
-{
-    size_t place = list->count;
-    list->items[place] = item;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    list->count = place + 1;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    list->items[place] = item;
-}
+/*
+ * Stored twice: a handler may use the free place before the count grows, and read it after. A
+ * macro, since copying a struct that has just been filled in stalls the processor.
+ */
+#define OPEN_LIST_ADD(list, ...)                              \
+    do {                                                      \
+        struct opened *added = &(list)->items[(list)->count]; \
+        *added = (struct opened){__VA_ARGS__};                \
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);              \
+        (list)->count = (size_t)(added - (list)->items) + 1;  \
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);              \
+        *added = (struct opened){__VA_ARGS__};                \
+    } while (0)
 
 static inline void open_list_remove(struct open_list *list, struct opened *item)
 {

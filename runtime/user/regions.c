@@ -4,9 +4,9 @@
  */
 #include "regions.h"
 
-#include "instr_probe.h"
 #include "interpose.h"
 #include "own_thread.h"
+#include "probe.h"
 
 #include <string.h>
 
@@ -17,17 +17,24 @@ enum {
 /* In C, a jump into the block skips the entry but not the exit, which then finds no such mark. */
 #define ENTERED (UINT64_C(0xE9C3A51D) << 32)
 
+static inline struct user_name *region_name(void **cache, const char *text, const char *file,
+                                            unsigned line)
+{
+    struct user_name *name = cache ? __atomic_load_n(cache, __ATOMIC_ACQUIRE) : NULL;
+    if (likely(name))
+        return name;
+    name = user_name_at(INSTR_NAME_REGION, text, file, line);
+    if (cache)
+        __atomic_store_n(cache, name, __ATOMIC_RELEASE);
+    return name;
+}
+
 EXPORTED unsigned long __instr_scope_enter(void **cache, const char *text, const char *file,
                                            unsigned line)
 {
-    struct user_name *name = cache ? __atomic_load_n(cache, __ATOMIC_ACQUIRE) : NULL;
-    if (unlikely(!name)) {
-        if (!user_is_recorded)
-            return 0;
-        name = user_name_at(INSTR_NAME_REGION, text, file, line);
-        if (cache)
-            __atomic_store_n(cache, name, __ATOMIC_RELEASE);
-    }
+    if (!user_is_recorded)
+        return 0;
+    struct user_name *name = region_name(cache, text, file, line);
     return ENTERED | __instr_enter(&name->site, name->where);
 }
 
@@ -57,13 +64,13 @@ static inline struct opened *innermost(const struct open_list *list, uint32_t st
 /* Whether no call or scope has been opened in it that is still open. */
 static inline bool can_close(const struct opened *item, uint32_t depth)
 {
-    return !item->region.is_recorded || item->region.depth >= depth;
+    return !item->region.guard || item->region.depth >= depth;
 }
 
 /* Returns the thread's depth after it. */
 static inline uint32_t close_region(struct open_list *list, struct opened *item, uint32_t depth)
 {
-    uint32_t guard = item->region.is_recorded && item->region.depth == depth ? depth : 0;
+    uint32_t guard = item->region.depth == depth ? item->region.guard : 0;
     open_list_remove(list, item);
     if (guard)
         __instr_exit(guard);
@@ -79,22 +86,21 @@ static inline uint32_t close_overdue(struct open_list *list, uint32_t stack, uin
     return depth;
 }
 
-EXPORTED void __instr_region_begin(const char *text, const char *file, unsigned line)
+EXPORTED void __instr_region_begin(void **cache, const char *text, const char *file, unsigned line)
 {
     struct own_thread *own = user_is_recorded ? own_thread_get() : NULL;
     if (!own)
         return;
-    struct user_name *name = user_name_at(INSTR_NAME_REGION, text, file, line);
+    struct user_name *name = region_name(cache, text, file, line);
     if (!open_list_has_room(&own->regions, name))
         return;
     uint64_t place = __instr_here();
     uint32_t stack = (uint32_t)(place >> 32);
     uint32_t depth = close_overdue(&own->regions, stack, (uint32_t)place);
     uint32_t guard = __instr_enter(&name->site, name->where);
-    open_list_add(&own->regions,
-                  (struct opened){name, .region = {.stack = stack,
-                                                   .depth = guard ? guard : depth + 1,
-                                                   .is_recorded = guard != 0}});
+    OPEN_LIST_ADD(
+        &own->regions, name,
+        .region = {cache ? text : NULL, stack, guard ? guard_depth(guard) : depth, guard});
 }
 
 static struct opened *find_region(struct open_list *list, const struct user_name *name,
@@ -120,10 +126,10 @@ __attribute__((noinline)) static void end_irregularly(struct open_list *list, co
     uint32_t reach = depth;
     for (item = innermost(list, stack); item != wanted && can_close(item, reach);
          item = enclosing(list, item, stack))
-        reach -= item->region.is_recorded;
+        reach -= item->region.guard != 0;
     wanted->region.has_ended = true;
     if (item != wanted || !can_close(wanted, reach)) {
-        if (wanted->region.is_recorded)
+        if (wanted->region.guard)
             user_misuse(INSTR_MISUSE_ENDED_DEEPER, name);
         else
             open_list_remove(list, wanted);
@@ -151,7 +157,8 @@ EXPORTED void __instr_region_end(const char *text)
     uint32_t stack = (uint32_t)(place >> 32), depth = (uint32_t)place;
     depth = close_overdue(list, stack, depth);
     struct opened *item = innermost(list, stack);
-    if (likely(item && text && can_close(item, depth) && strcmp(item->name->text, text) == 0))
+    if (likely(item && text && can_close(item, depth) &&
+               (text == item->region.literal || strcmp(item->name->text, text) == 0)))
         close_region(list, item, depth);
     else
         end_irregularly(list, text, stack, depth);

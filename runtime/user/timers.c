@@ -24,7 +24,7 @@ EXPORTED void __instr_timer_start(const char *text)
     uint8_t note[INSTR_MAX_VARINT];
     note_record(INSTR_NOTE_TIMER_START, note, (size_t)(user_put_name(note, item.name) - note));
     restart(&item);
-    open_list_add(&own->timers, item);
+    OPEN_LIST_ADD(&own->timers, item.name, .timer = item.timer);
 }
 
 static struct opened *find_before(const struct open_list *list, struct opened *item,

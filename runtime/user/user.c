@@ -1,4 +1,5 @@
 /* The calls of <instr.h> that steer the tracer, and the moments at which the runtime calls us. */
+#include "control.h"
 #include "interpose.h"
 #include "node.h"
 #include "own_thread.h"
@@ -12,6 +13,16 @@
 #include <string.h>
 
 bool user_is_recorded;
+
+EXPORTED void __instr_pause(void)
+{
+    control_pause(true);
+}
+
+EXPORTED void __instr_resume(void)
+{
+    control_pause(false);
+}
 
 /* Makes this process's node, if it has none yet. False also inside the tracer's own work. */
 static bool has_node(void)

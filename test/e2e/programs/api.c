@@ -212,6 +212,35 @@ void fibers(void)
     work();
 }
 
+void pauses(void)
+{
+    instr_region_begin("across");
+    instr_event("seen", 1);
+    instr_pause();
+    instr_event("unseen", 1);
+    named_by_caller("hidden");
+    instr_region_end("across");
+    instr_region_begin("begun in the pause");
+    instr_resume();
+    work();
+    instr_region_end("begun in the pause");
+    instr_event("seen", 1);
+    work();
+}
+
+void hot(void)
+{
+    instr_region_begin("outer");
+    setjmp(landing);
+    for (int i = 0; i < 1000000; i++) {
+        INSTR_REGION("scoped");
+        instr_region_begin("paired");
+        work();
+        instr_region_end("paired");
+    }
+    instr_region_end("outer");
+}
+
 void flushed(void)
 {
     instr_mark("on disk");
@@ -223,6 +252,6 @@ int main(int argc, char **argv)
 {
 #define RUN(name) if (argc > 1 && !strcmp(argv[1], #name)) name()
     RUN(regions); RUN(values); RUN(killed); RUN(timers); RUN(misuse); RUN(endless);
-    RUN(crowd); RUN(family); RUN(fibers); RUN(flushed);
+    RUN(crowd); RUN(family); RUN(fibers); RUN(flushed); RUN(pauses); RUN(hot);
     return 0;
 }

@@ -81,6 +81,15 @@ static void expect_outcome(const char *error, const char *expected)
     ck_assert_msg(g_pattern_match_simple(expected, found), "'%s', not '%s'", found, expected);
 }
 
+static const char *set_file(const char *text)
+{
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    ck_assert(!chdir(folder) && g_file_set_contents("f", text, -1, NULL));
+    const char *error = filter_set("f");
+    ck_assert(!unlink("f") && !rmdir(folder));
+    return error;
+}
+
 START_TEST(reads_a_setting)
 {
     expect_outcome(filter_set(settings[_i].text), settings[_i].outcome);
@@ -89,7 +98,7 @@ END_TEST
 
 START_TEST(reads_a_file)
 {
-    expect_outcome(filter_set_text("f", files[_i].text, strlen(files[_i].text)), files[_i].outcome);
+    expect_outcome(set_file(files[_i].text), files[_i].outcome);
 }
 END_TEST
 
@@ -128,7 +137,7 @@ START_TEST(judges_many_functions_by_many_lines)
         g_string_append_c(text, '\n');
     }
     g_string_append(text, "END_EXCLUDE_LIST\n");
-    ck_assert_ptr_null(filter_set_text("f", text->str, text->len));
+    ck_assert_ptr_null(set_file(text->str));
     guint wrong = 0;
     for (guint i = 0; i < count; i++) {
         g_autofree char *name = g_strdup_printf(kinds[_i].name, i);
