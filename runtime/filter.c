@@ -82,22 +82,32 @@ bool filter_is_set(void)
     return __atomic_load_n(&current, __ATOMIC_ACQUIRE);
 }
 
+/* A loop goes with its function, and is named after it: "solve: loop at line 3". */
+static const char *end_of_function(const char *name)
+{
+    while (*name && !select_after(name, ": loop "))
+        name++;
+    return name;
+}
+
 bool filter_keeps(const char *where, const char *signature)
 {
-    /* Three names, one more path, and twice the names for the judge. */
+    /* Four names, one more path, and twice the names for the judge. */
     size_t room = strlen(where) + sizeof "./";
-    if (!current || !id_array_reserve(&scratch, 10 * room / sizeof *scratch.ids + 1))
+    if (!current || !id_array_reserve(&scratch, 13 * room / sizeof *scratch.ids + 1))
         return true;
     char *memory = (char *)scratch.ids;
     const char *start = select_find(where, "\t");
     start += *start != '\0';
     const char *end = select_find(start, "\t"), *file = end + (*end != '\0');
 
-    const char *name = select_copy(memory, start, end);
+    const char *whole = select_copy(memory + 4 * room, start, end);
+    const char *name = select_copy(memory, whole, end_of_function(whole));
     struct select_shape shape = select_shape_of(name);
     shape.name = name; /* a blank in it does not end a return type */
     const char *names[] = {name, select_copy(memory + room, name, shape.parameters),
-                           select_stem(memory + 2 * room, shape), NULL};
+                           select_stem(memory + 2 * room, shape),
+                           *end_of_function(whole) ? whole : NULL, NULL};
     /* A path that a prefix map has made relative still has a folder above it. */
     struct text below = text_in(memory + 3 * room, room);
     text_add(&below, "./");
@@ -108,5 +118,5 @@ bool filter_keeps(const char *where, const char *signature)
         .paths = (const char *const[]){file, *file == '/' ? NULL : below.chars, NULL},
         .instance = signature && *signature ? signature : NULL,
     };
-    return !select_judge(current->filters, &candidate, memory + 4 * room).refuser;
+    return !select_judge(current->filters, &candidate, memory + 5 * room).refuser;
 }

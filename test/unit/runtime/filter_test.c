@@ -102,6 +102,15 @@ START_TEST(reads_a_file)
 }
 END_TEST
 
+START_TEST(a_loop_goes_with_its_function)
+{
+    const char *loop = "5l\tgeo::area(int): loop at line 5\t/src/geo.cc";
+    ck_assert(!filter_set("geo::area(int)") && filter_keeps(loop, ""));
+    ck_assert(!filter_set("-geo::area(int)") && !filter_keeps(loop, ""));
+    ck_assert(!filter_set("-*: loop *") && !filter_keeps(loop, ""));
+}
+END_TEST
+
 START_TEST(is_replaced_only_by_a_good_one)
 {
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
@@ -192,6 +201,7 @@ void add_tests(TCase *tests)
     tcase_set_timeout(tests, 30);
     tcase_add_loop_test(tests, reads_a_setting, 0, G_N_ELEMENTS(settings));
     tcase_add_loop_test(tests, reads_a_file, 0, G_N_ELEMENTS(files));
+    tcase_add_test(tests, a_loop_goes_with_its_function);
     tcase_add_test(tests, is_replaced_only_by_a_good_one);
     tcase_add_loop_test(tests, judges_many_functions_by_many_lines, 0, 4);
     tcase_add_test(tests, globs_match_as_in_libc);
