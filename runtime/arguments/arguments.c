@@ -1,8 +1,10 @@
 /* Turns a parameter into a note. See instr_arguments.h. */
 #include "instr_arguments.h"
 
+#include "cursor.h"
 #include "instr_probe.h"
 #include "interpose.h"
+#include "names.h"
 #include "note.h"
 #include "sample/peek.h"
 #include "sys.h"
@@ -27,12 +29,16 @@ static inline uint8_t *put_head(uint8_t *out, uint32_t label, unsigned form)
 
 static inline uint64_t read_integer(const void *value, size_t size, bool is_signed)
 {
-    uint64_t number = size == 8   ? *(const instr_u64 *)value
-                      : size == 4 ? *(const any_u32 *)value
-                      : size == 2 ? *(const instr_u16 *)value
-                                  : *(const uint8_t *)value;
-    unsigned unused_bits = (64 - 8 * size) % 64;
-    return is_signed ? instr_zigzag((int64_t)(number << unused_bits) >> unused_bits) : number;
+    if (size == 8)
+        return is_signed ? instr_zigzag((int64_t) * (const instr_u64 *)value)
+                         : *(const instr_u64 *)value;
+    if (size == 4)
+        return is_signed ? instr_zigzag((int32_t) * (const any_u32 *)value)
+                         : *(const any_u32 *)value;
+    if (size == 2)
+        return is_signed ? instr_zigzag((int16_t) * (const instr_u16 *)value)
+                         : *(const instr_u16 *)value;
+    return is_signed ? instr_zigzag(*(const int8_t *)value) : *(const uint8_t *)value;
 }
 
 static enum instr_string_end read_string(uintptr_t address, uint8_t *to, size_t *length)
@@ -60,7 +66,7 @@ __attribute__((noinline)) static void record_string(uint32_t label, unsigned for
     note_attach(INSTR_ARGUMENT_STRING, bytes, (size_t)(end - bytes));
 }
 
-static inline void record(uint32_t label, unsigned form, const void *value, uint32_t enumeration)
+static void record(uint32_t label, unsigned form, const void *value, uint32_t enumeration)
 {
     unsigned type = (uint8_t)form;
     size_t size = (uint8_t)(form >> INSTR_FORM_SIZE_SHIFT);
@@ -85,9 +91,44 @@ static inline void record(uint32_t label, unsigned form, const void *value, uint
     note_attach(type, bytes, (size_t)(end - bytes));
 }
 
-EXPORTED void __instr_argument(unsigned *site, const char *where, unsigned form, const void *value)
+/* The varint of a number below 2^28, which takes `size` bytes. The first is the lowest. */
+static inline uint64_t short_varint(uint32_t number, unsigned size)
+{
+    number += (number & ~0x3FFFU) * 3;
+    number += number & 0x3F803F80;
+    return number | UINT64_C(0x808080) >> (32 - 8 * size);
+}
+
+/* Most arguments are small integers, whose note is made in a register and takes one slot. */
+static inline bool commit_small_integer(const unsigned *site, unsigned form, const void *value)
+{
+    unsigned type = (uint8_t)form, size = form >> INSTR_FORM_SIZE_SHIFT; /* huge for a pack */
+    if (unlikely(type > INSTR_ARGUMENT_ADDRESS || size > sizeof(uint64_t) || !value))
+        return false;
+    struct cursor *cursor = this_cursor;
+    uint64_t state = cursor->state, *slot = cursor_slot(cursor, state);
+    uint64_t label = names_known_id(__atomic_load_n(site, __ATOMIC_RELAXED));
+    uint64_t number = read_integer(value, size, type == INSTR_ARGUMENT_SIGNED);
+    if (unlikely(!label || 2 * label >= 1 << 14 || number >= 1 << 28 || !cursor_is_armed(cursor)))
+        return false;
+    unsigned number_size = number < 1 << 7 ? 1 : number < 1 << 14 ? 2 : number < 1 << 21 ? 3 : 4;
+    uint64_t head =
+        2 * label + (2 * label & 0x3F80) + 0x80; /* no id is small enough for one byte */
+    uint64_t bytes = head | short_varint((uint32_t)number, number_size) << 16;
+    return cursor_commit(cursor, state, slot, instr_short_note_slot(type, bytes, 2 + number_size),
+                         0);
+}
+
+__attribute__((noinline)) static void record_slowly(unsigned *site, const char *where,
+                                                    unsigned form, const void *value)
 {
     record(note_name(site, where), form, value, 0);
+}
+
+EXPORTED void __instr_argument(unsigned *site, const char *where, unsigned form, const void *value)
+{
+    if (!commit_small_integer(site, form, value))
+        record_slowly(site, where, form, value);
 }
 
 static bool is_named_in(const char *signature, const char *where)
