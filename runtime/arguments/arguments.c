@@ -44,8 +44,10 @@ static inline uint64_t read_integer(const void *value, size_t size, bool is_sign
 static enum instr_string_end read_string(uintptr_t address, uint8_t *to, size_t *length)
 {
     struct peeker peeker = {0};
-    for (*length = 0; peek_is_readable(&peeker, address + *length, 1); ++*length) {
-        to[*length] = *(const uint8_t *)(address + *length);
+    for (*length = 0;; ++*length, address++) {
+        if ((!*length || address % SMALLEST_PAGE == 0) && !peek_is_readable(&peeker, address, 1))
+            break;
+        to[*length] = *(const uint8_t *)address;
         if (!to[*length])
             return INSTR_STRING_WHOLE;
         if (*length == INSTR_LONGEST_STRING)

@@ -160,7 +160,11 @@ class Arguments(WrapperCase):
         for column in ("total_ns", "self_ns"):
             self.assertEqual(sum(int(row[column]) for row in speeds.values()),
                              int(whole["fetch"][column]))
+        for column in ("total_ns", "self_ns", "total_overhead_ns"):
             self.assertEqual(self.by_value("same")["5"][column], whole["descend"][column])
+        slow = self.by_value("speed", "--compensate")["SLOW"]
+        self.assertEqual(int(slow["total_ns"]) + int(slow["total_overhead_ns"]),
+                         int(speeds["SLOW"]["total_ns"]))
         self.assertEqual(list(self.by_value("key", "--sort", "calls")), ["a", "'=b"])
         [killed] = json.loads(self.instr("report", "--by-arg=code", "--format=json").stdout)
         self.assertEqual((killed["value"], killed["unfinished"]), (-9, 1))
@@ -176,6 +180,28 @@ class Arguments(WrapperCase):
         self.call(self.build("many.c", "--instr-args=each"))
         calls = {value: row["calls"] for value, row in self.by_value("n").items()}
         self.assertEqual(calls, {**{str(n): "2" for n in range(100000)}, "(other values)": "100000"})
+
+    def test_dropped_calls_leave_no_arguments(self):
+        self.write("short.c", """\
+            #include <unistd.h>
+            void nap(int ms) { if (ms) usleep(1000 * ms); }
+            int main(void) { for (int n = 0; n < 5000; n++) nap(n == 2500 ? 60 : 0); }
+            """)
+        self.call(self.build("short.c", "--instr-args=nap"), env={"INSTR_MIN_DURATION": "50ms"})
+        rows = self.by_value("ms")
+        self.assertEqual({row["function"] for row in rows.values()}, {"nap"})
+        self.assertEqual(rows["60"]["calls"], "1")
+
+    def test_integers_at_every_length(self):
+        self.write("sizes.c", """\
+            void take(long s, unsigned long u) {}
+            int main(void) {
+                for (int bit = 0; bit < 63; bit++)
+                    for (long n = (1L << bit) - 1; n <= 1L << bit; n++) take(-n, n);
+            }
+            """)
+        self.assertEqual(self.recorded("sizes.c", "--instr-args=take"),
+                         [f"take s={-n} u={n}" for bit in range(63) for n in (2**bit - 1, 2**bit)])
 
     def test_nothing_unless_asked(self):
         self.write("waits.c", WAITS)

@@ -2,6 +2,7 @@
 #include "by_argument.h"
 
 #include "notes/argument_notes.h"
+#include "overhead.h"
 
 #include <math.h>
 
@@ -18,6 +19,7 @@ struct key {
 struct row {
     struct value_cost shown; /* first, so that a row is one */
     struct key key;
+    uint64_t self_probes, total_probes;
     uint64_t open;   /* how often it is on the stack */
     unsigned values; /* of a parameter: how many have a row */
     bool is_wanted;
@@ -26,6 +28,7 @@ struct row {
 
 struct frame {
     uint64_t start_ns, callees_ns;
+    uint64_t first_probe, callees_probes;
     uint32_t function;
     guint first_row; /* in open_rows */
 };
@@ -40,7 +43,7 @@ struct split {
     const struct node *node;
     GArray *frames;
     GPtrArray *open_rows;
-    uint64_t tracer_ns;
+    uint64_t tracer_ns, probes;
 };
 
 static size_t value_size(const struct key *key)
@@ -148,14 +151,20 @@ static void close_frame(struct split *split, uint64_t now_ns, bool is_unfinished
 {
     struct frame *frame = &g_array_index(split->frames, struct frame, split->frames->len - 1);
     uint64_t spent_ns = now_ns - frame->start_ns;
-    if (split->frames->len > 1)
+    uint64_t probes = ++split->probes - frame->first_probe;
+    if (split->frames->len > 1) {
         frame[-1].callees_ns += spent_ns;
+        frame[-1].callees_probes += probes;
+    }
     while (split->open_rows->len > frame->first_row) {
         struct row *row = g_ptr_array_steal_index(split->open_rows, split->open_rows->len - 1);
         row->shown.cost.self_ns += spent_ns - frame->callees_ns;
+        row->self_probes += probes - frame->callees_probes;
         row->shown.cost.unfinished += is_unfinished;
-        if (--row->open == 0)
+        if (--row->open == 0) {
             row->shown.cost.total_ns += spent_ns;
+            row->total_probes += probes;
+        }
     }
     g_array_set_size(split->frames, split->frames->len - 1);
 }
@@ -171,7 +180,8 @@ static void consume(void *context, const struct event *events, size_t count)
         } else if (!event_is_call(event)) {
             split->tracer_ns += tracer_work_of(event).all_ns;
         } else if (event_opens(event)) {
-            struct frame frame = {now_ns, 0, event->function, split->open_rows->len};
+            struct frame frame = {
+                now_ns, 0, ++split->probes, 0, event->function, split->open_rows->len};
             g_array_append_val(split->frames, frame);
         } else {
             close_frame(split, now_ns, event->kind == EVENT_UNFINISHED);
@@ -185,14 +195,18 @@ GPtrArray *costs_by_argument(Trace *trace, const char *name, unsigned most_value
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct frame));
     g_autoptr(GPtrArray) open_rows = g_ptr_array_new();
     GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
-    struct split split = {trace, name, most_values, by_key, rows, NULL, frames, open_rows, 0};
+    struct split split = {trace, name, most_values, by_key, rows, NULL, frames, open_rows, 0, 0};
     FOR_EACH_THREAD (thread, trace) {
         split.node = thread->node;
         if (part_has_notes(part_whole(thread), INSTR_NOTE_GROUP(INSTR_ARGUMENT_NOTES)))
             stream_feed(trace, part_whole(thread), consume, &split);
     }
-    for (guint i = rows->len; i-- > 0;)
-        if (!((struct value_cost *)rows->pdata[i])->cost.calls)
+    for (guint i = rows->len; i-- > 0;) {
+        struct row *row = rows->pdata[i];
+        row->shown.cost.self_overhead_ns = ns_of(row->self_probes, trace->event_cost_ps);
+        row->shown.cost.total_overhead_ns = ns_of(row->total_probes, trace->event_cost_ps);
+        if (!row->shown.cost.calls)
             g_ptr_array_remove_index_fast(rows, i);
+    }
     return rows;
 }

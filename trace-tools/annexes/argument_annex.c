@@ -50,6 +50,14 @@ static void explain_absence(Trace *trace, GError **error)
                 chosen_name, advice->len ? advice->str : "build with --instr-args=FUNCTION");
 }
 
+static void compensate(struct cost *cost)
+{
+    cost->self_overhead_ns = MIN(cost->self_overhead_ns, cost->self_ns);
+    cost->self_ns -= cost->self_overhead_ns;
+    cost->total_overhead_ns = MIN(cost->total_overhead_ns, cost->total_ns - cost->self_ns);
+    cost->total_ns -= cost->total_overhead_ns;
+}
+
 static void *analyse(Trace *trace, const Profile *profile, GError **error)
 {
     g_autoptr(GPtrArray) rows =
@@ -58,6 +66,8 @@ static void *analyse(Trace *trace, const Profile *profile, GError **error)
         explain_absence(trace, error);
         return NULL;
     }
+    for (guint i = 0; profile->totals.is_compensated && i < rows->len; i++)
+        compensate(&((struct value_cost *)rows->pdata[i])->cost);
     g_ptr_array_sort(rows, compare_rows);
     struct listing listing = {g_steal_pointer(&rows), &profile->totals};
     return g_memdup2(&listing, sizeof listing);
@@ -66,33 +76,28 @@ static void *analyse(Trace *trace, const Profile *profile, GError **error)
 static void write_for_programs(const struct listing *listing, Output *output,
                                enum table_format format, guint count)
 {
-    static const struct column columns[] = {
-        {"function", NULL, 0},
-        {"file", NULL, 0},
-        {"line", format_decimal, 0},
-        {"calls", format_decimal, 0},
-        {"total_ns", format_decimal, 0},
-        {"self_ns", format_decimal, 0},
-        {"unfinished", format_decimal, 0},
-        {"argument", NULL, 0},
-        {"type", NULL, 0},
-        {"value", NULL, 0},
+    enum {
+        FIRST_COST = 3,
+        FIRST_OWN = FIRST_COST + PROGRAM_COST_COLUMNS,
     };
+    struct column columns[] = {
+        {"function", NULL, 0},       {"file", NULL, 0},
+        {"line", format_decimal, 0}, [FIRST_OWN] = {"argument", NULL, 0},
+        {"type", NULL, 0},           {"value", NULL, 0},
+    };
+    memcpy(columns + FIRST_COST, program_cost_columns, sizeof program_cost_columns);
     struct table table = table_begin(output, format, columns, G_N_ELEMENTS(columns));
     for (guint i = 0; i < count; i++) {
         const struct value_cost *row = listing->rows->pdata[i];
-        const struct cell cells[G_N_ELEMENTS(columns)] = {
+        struct cell cells[] = {
             TEXT(row->function->name),
             TEXT(row->function->file),
             NUMBER(row->function->line),
-            NUMBER(row->cost.calls),
-            NUMBER(row->cost.total_ns),
-            NUMBER(row->cost.self_ns),
-            NUMBER(row->cost.unfinished),
-            TEXT(row->parameter),
+            [FIRST_OWN] = TEXT(row->parameter),
             TEXT(row->type),
             {.text = row->value, .is_numeral = row->is_numeral},
         };
+        program_cost_cells(cells + FIRST_COST, &row->cost);
         table_row(&table, cells);
     }
     table_end(&table);
