@@ -1,8 +1,9 @@
-/* Fixed work at the end of a chain of twenty calls. `chain N` starts N threads that do none. */
+/* Prints the seconds for fixed work under twenty calls, or with `chain N` for N idle threads. */
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
-static long turns = 3000000000;
 static volatile unsigned long result;
 
 __attribute__((noinline)) static void descend(int depth)
@@ -10,22 +11,29 @@ __attribute__((noinline)) static void descend(int depth)
     unsigned long state = 1;
     if (depth)
         descend(depth - 1);
-    for (long turn = 0; !depth && turn < turns; turn++)
+    for (long turn = 0; !depth && turn < 80000000; turn++)
         state = state * 6364136223846793005 + (state >> 7);
     result += state;
 }
 
-static void *work(void *unused)
+static void *idle(void *unused) { return unused; }
+
+static double now(void)
 {
-    descend(20);
-    return unused;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec + time.tv_nsec / 1e9;
 }
 
 int main(int argc, char **argv)
 {
-    long threads = argc > 1 ? atol(argv[1]) : 1;
-    turns = threads > 1 ? 1 : turns;
+    long threads = argc > 1 ? atol(argv[1]) : 0;
+    descend(0); /* the first sample makes the trace file */
+    double start = now();
+    if (!threads)
+        descend(20);
     for (pthread_t thread; threads--; pthread_join(thread, NULL))
-        pthread_create(&thread, NULL, work, NULL);
+        pthread_create(&thread, NULL, idle, NULL);
+    printf("%f\n", now() - start);
     return 0;
 }
