@@ -7,6 +7,7 @@
 #include "private_signal.h"
 #include "quantity.h"
 #include "recorders.h"
+#include "settings.h"
 #include "signals.h"
 #include "sys.h"
 #include "text.h"
@@ -38,8 +39,8 @@ static THREAD_LOCAL bool has_exited;
 const char *read_INSTR_SAMPLE(const char *value)
 {
     uint64_t rate;
-    value = skip_blanks(value);
-    if (!text_read_number(&value, &rate) || *skip_blanks(value) || rate > HIGHEST_RATE)
+    value = instr_skip_blanks(value);
+    if (!text_read_number(&value, &rate) || *instr_skip_blanks(value) || rate > HIGHEST_RATE)
         return "a number of samples a second, up to 10000";
     period_ns = rate ? 1000000000 / rate : 0;
     return NULL;
@@ -156,8 +157,12 @@ static void sample_this_thread(void)
 
 static void start(void)
 {
-    if (!period_ns)
+    if (!period_ns || settings.mode == INSTR_MODE_OFF)
         return;
+    if (settings.mode == INSTR_MODE_PROFILE) {
+        message("ignoring INSTR_SAMPLE: INSTR_MODE=profile keeps no samples; flight does");
+        return;
+    }
     if (pthread_key_create(&exit_key, in_exiting_thread)) {
         message("ignoring INSTR_SAMPLE: out of thread keys");
         return;
