@@ -24,13 +24,15 @@ static uint64_t read_clock(clockid_t clock)
     return (uint64_t)time.tv_sec * SECOND_NS + (uint64_t)time.tv_nsec;
 }
 
-static uint64_t timer_clock_ns(const struct ticker *ticker)
+/* Whether one of the kernel's ticks has found the thread in the kernel since the last call. */
+static bool has_ticked_in_kernel(struct ticker *ticker)
 {
-    if (!ticker->perf_page)
-        return read_clock(CLOCK_THREAD_CPUTIME_ID);
-    /* In this order, so that a tick between the two makes it too small for a while. */
+    /* In this order, so that a tick between the two is not taken for one. */
     uint64_t both_ns = read_clock(USER_AND_KERNEL_CLOCK), user_ns = read_clock(USER_CLOCK);
-    return both_ns > user_ns ? both_ns - user_ns : 0;
+    if (both_ns <= user_ns + ticker->kernel_ns)
+        return false;
+    ticker->kernel_ns = both_ns - user_ns;
+    return true;
 }
 
 static void *start_perf_event(int signal, uint64_t period_ns, int tid)
@@ -65,7 +67,8 @@ int ticker_start(struct ticker *ticker, int signal, uint64_t period_ns)
     if (error)
         return (int)error;
     ticker->perf_page = start_perf_event(signal, ticker->period_ns, tid);
-    ticker->clock_ns = timer_clock_ns(ticker);
+    has_ticked_in_kernel(ticker);
+    ticker->sampled_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
     uint64_t ns = ticker->perf_page ? SHORTEST_KERNEL_TICK_NS : ticker->period_ns;
     struct timespec interval = {(time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};
     struct itimerspec times = {interval, interval};
@@ -85,17 +88,24 @@ bool ticker_has_sent(const siginfo_t *info)
     return info->si_code == POLL_IN || (info->si_code == SI_TIMER && info->si_ptr == &our_mark);
 }
 
+/* The timer takes all the time that no sample stands for yet, so that the sum is exact. */
+static struct tick read_timer(struct ticker *ticker)
+{
+    if (ticker->perf_page && !has_ticked_in_kernel(ticker))
+        return (struct tick){0};
+    uint64_t now_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    if (!ticker->perf_page)
+        return (struct tick){now_ns - ticker->sampled_ns, INSTR_SAMPLE_BY_TIMER};
+    if (now_ns < ticker->sampled_ns + ticker->period_ns)
+        return (struct tick){0};
+    return (struct tick){now_ns - ticker->sampled_ns,
+                         INSTR_SAMPLE_BY_TIMER | INSTR_SAMPLE_IN_KERNEL};
+}
+
 struct tick ticker_read(struct ticker *ticker, const siginfo_t *info)
 {
-    if (info->si_code != SI_TIMER)
-        return (struct tick){ticker->period_ns, 0};
-    uint64_t now_ns = timer_clock_ns(ticker);
-    if (now_ns <= ticker->clock_ns)
-        return (struct tick){0};
-    uint64_t cpu_ns = ticker->owed_ns + now_ns - ticker->clock_ns;
-    ticker->clock_ns = now_ns;
-    if (!ticker->perf_page)
-        return (struct tick){cpu_ns, INSTR_SAMPLE_BY_TIMER};
-    ticker->owed_ns = cpu_ns < ticker->period_ns ? cpu_ns : 0;
-    return (struct tick){cpu_ns - ticker->owed_ns, INSTR_SAMPLE_BY_TIMER | INSTR_SAMPLE_IN_KERNEL};
+    struct tick tick =
+        info->si_code == SI_TIMER ? read_timer(ticker) : (struct tick){ticker->period_ns, 0};
+    ticker->sampled_ns += tick.cpu_ns;
+    return tick;
 }

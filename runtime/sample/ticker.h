@@ -16,9 +16,9 @@
 struct ticker {
     uint64_t period_ns;
     int timer;
-    void *perf_page;   /* a mapping that keeps the event alive with no descriptor, or NULL */
-    uint64_t clock_ns; /* what the timer accounts for, at its last signal */
-    uint64_t owed_ns;  /* time in the kernel that no sample stands for yet */
+    void *perf_page;     /* a mapping that keeps the event alive with no descriptor, or NULL */
+    uint64_t sampled_ns; /* the thread's CPU clock, as far as samples stand for it */
+    uint64_t kernel_ns;  /* its time in the kernel, as ticks count it */
 };
 
 struct tick {
