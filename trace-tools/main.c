@@ -1,5 +1,6 @@
 /* instr COMMAND [OPTIONS] [TRACE] */
 #include "commands/command.h"
+#include "commands/focus_options.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -50,6 +51,8 @@ static bool parse_options(const struct command *command, GStrv *arguments, GErro
     g_option_context_set_strict_posix(context, command->options_come_first);
     for (const GOptionEntry *const *options = command->options; *options; options++)
         g_option_context_add_main_entries(context, *options, NULL);
+    if (command->write)
+        g_option_context_add_main_entries(context, focus_options, NULL);
     if (command->add_options)
         command->add_options(context);
     return g_option_context_parse_strv(context, arguments, error);

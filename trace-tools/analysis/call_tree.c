@@ -4,6 +4,7 @@
 #include "overhead.h"
 #include "reader/parallel.h"
 #include "reader/totals.h"
+#include "tree_focus.h"
 
 /* Until the end, a path's cost has no total. */
 struct worker {
@@ -97,11 +98,6 @@ static void charge_probes(PathTable *table, uint64_t event_ps)
 
 static void add_up(CallTree *tree)
 {
-    tree->totals.cost = (struct cost){0};
-    for (uint32_t number = 0; number < tree->paths->len; number++) {
-        struct cost *cost = &call_tree_path(tree, number)->cost;
-        cost->total_ns = cost->total_overhead_ns = 0;
-    }
     for (uint32_t number = tree->paths->len - 1; number != ROOT_PATH; number--) {
         struct path *path = call_tree_path(tree, number);
         struct cost *cost = &path->cost, *parent = &call_tree_path(tree, path->parent)->cost;
@@ -113,8 +109,19 @@ static void add_up(CallTree *tree)
     }
 }
 
-static CallTree *build(Trace *trace, const struct thread *only)
+static void compensate(CallTree *tree)
 {
+    for (uint32_t number = 1; number < tree->paths->len; number++) {
+        struct cost *cost = &call_tree_path(tree, number)->cost;
+        cost->self_overhead_ns = MIN(cost->self_overhead_ns, cost->self_ns);
+        cost->self_ns -= cost->self_overhead_ns;
+    }
+    tree->totals.is_compensated = true;
+}
+
+static CallTree *build(Trace *trace, const struct thread *only, bool compensates)
+{
+    const struct focus *focus = &trace->focus;
     g_autoptr(GArray) parts = trace_unfolded_parts(trace, only, EVENTS_PER_PART);
     struct worker workers[MOST_WORKERS] = {{.table = path_table_new()}};
     void *contexts[MOST_WORKERS] = {workers};
@@ -129,39 +136,40 @@ static CallTree *build(Trace *trace, const struct thread *only)
     for (guint i = 0; i < (only ? 1 : trace->nodes->len); i++) {
         const struct node *node = only ? only->node : trace->nodes->pdata[i];
         FOR_EACH (struct fold, fold, node->folds)
-            if (!only || fold_totals(fold)->thread == only->number)
+            if (!focus_needs_events(focus) && (!only || fold_totals(fold)->thread == only->number))
                 add_fold(workers, node, fold);
     }
 
     g_autoptr(PathTable) table = workers->table;
     charge_probes(table, trace->event_cost_ps);
+    bool has_all_counts = !only && !focus_needs_events(focus) && !focus->lacks_threads;
     CallTree *tree = g_new(CallTree, 1);
     *tree = (CallTree){.totals.work = workers->work};
-    tree->paths =
-        trace->has_budget ? estimate_paths(trace, table, !only) : g_array_ref(table->paths);
+    tree->paths = trace->has_budget ? estimate_paths(trace, table, has_all_counts)
+                                    : g_array_ref(table->paths);
+    if (compensates)
+        compensate(tree);
+    if (focus_reshapes_paths(focus))
+        tree_reshape(tree, focus);
     add_up(tree);
+    if (focus->has_names)
+        tree_keep_named(tree, focus);
     return tree;
 }
 
 CallTree *call_tree_new(Trace *trace)
 {
-    return build(trace, NULL);
+    return build(trace, NULL, false);
 }
 
 CallTree *call_tree_of_thread(Trace *trace, const struct thread *thread)
 {
-    return build(trace, thread);
+    return build(trace, thread, false);
 }
 
-void call_tree_compensate(CallTree *tree)
+CallTree *call_tree_new_compensated(Trace *trace)
 {
-    for (uint32_t number = 1; number < tree->paths->len; number++) {
-        struct cost *cost = &call_tree_path(tree, number)->cost;
-        cost->self_overhead_ns = MIN(cost->self_overhead_ns, cost->self_ns);
-        cost->self_ns -= cost->self_overhead_ns;
-    }
-    add_up(tree);
-    tree->totals.is_compensated = true;
+    return build(trace, NULL, true);
 }
 
 void call_tree_free(CallTree *tree)

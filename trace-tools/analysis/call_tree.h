@@ -25,13 +25,12 @@ typedef struct call_tree {
 
 /* Over all threads and nodes. */
 CallTree *call_tree_new(Trace *trace);
+/* With the overhead taken out of all times. None goes below zero. */
+CallTree *call_tree_new_compensated(Trace *trace);
 /* Counted calls are what its stand-ins say, and stored totals go to their buffer's last thread. */
 CallTree *call_tree_of_thread(Trace *trace, const struct thread *thread);
 void call_tree_free(CallTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallTree, call_tree_free)
-
-/* Takes the overhead out of all times. None goes below zero. */
-void call_tree_compensate(CallTree *tree);
 
 static inline struct path *call_tree_path(const CallTree *tree, uint32_t number)
 {

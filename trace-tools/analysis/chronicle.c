@@ -121,6 +121,7 @@ static void advance(Chronicle *chronicle)
 
 bool chronicle_next(Chronicle *chronicle, struct entry *entry)
 {
+    const struct focus *focus = &chronicle->trace->focus;
     for (;;) {
         if (chronicle->first_is_taken)
             advance(chronicle);
@@ -138,8 +139,8 @@ bool chronicle_next(Chronicle *chronicle, struct entry *entry)
             entry->thread = ends ? source->node->status.end_thread : 0;
             entry->event = (struct event){.time_ns = source->next_ns, .kind = source->node_event};
         }
-        if (has_event && entry->event.time_ns >= chronicle->since_ns &&
-            event_was_recorded(&entry->event))
+        if (has_event && entry->event.time_ns >= MAX(chronicle->since_ns, focus->since_ns) &&
+            entry->event.time_ns < focus->until_ns && event_was_recorded(&entry->event))
             return true;
     }
 }
@@ -163,7 +164,8 @@ static uint64_t time_before_last(const Trace *trace, uint64_t count)
         for (guint i = 0; i < thread->blocks->len; i++) {
             const struct instr_events_head *head = &thread_block(thread, i)->head;
             struct span span = {head->start_ns + thread->node->shift_ns, head->events};
-            g_array_append_val(spans, span);
+            if (head->end_ns + thread->node->shift_ns < trace->focus.until_ns)
+                g_array_append_val(spans, span);
         }
     }
     g_array_sort(spans, later_first);

@@ -112,7 +112,7 @@ static void fit_to_counts(struct estimate *estimate)
     g_autofree double *sums = sum_estimated_calls(estimate);
     for (uint32_t number = 1; number < estimate->count; number++) {
         uint32_t function = path_at(estimate->table, number)->function;
-        if (sums[function] > 0)
+        if (sums[function] > 0 && trace_function(estimate->trace, function)->counted_calls)
             estimate->factors[number] *=
                 (double)trace_function(estimate->trace, function)->counted_calls / sums[function];
     }

@@ -52,7 +52,7 @@ char *node_end_phrase(const struct node *node)
 static void keep_unfinished(void *context, const struct event *events, size_t count)
 {
     for (const struct event *event = events; event < events + count; event++) {
-        if (event->kind == EVENT_UNFINISHED)
+        if (event->kind == EVENT_UNFINISHED || event->kind == EVENT_STILL_OPEN)
             g_array_append_val((GArray *)context, event->function);
         else if (((GArray *)context)->len) /* that was at a damaged block, and not the end */
             g_array_set_size(context, 0);
@@ -62,6 +62,6 @@ static void keep_unfinished(void *context, const struct event *events, size_t co
 GArray *thread_last_stack(Trace *trace, const struct thread *thread)
 {
     GArray *stack = g_array_new(false, false, sizeof(uint32_t));
-    stream_feed(trace, part_since(thread, UINT64_MAX), keep_unfinished, stack);
+    stream_feed(trace, part_since(thread, trace->focus.until_ns), keep_unfinished, stack);
     return stack;
 }

@@ -103,7 +103,8 @@ static Profile *profile_of_events(Trace *trace)
     for (guint i = 0; i < count; i++) {
         for (guint function = 0; function < function_count; function++) {
             struct cost cost = cost_of(&workers[i]->rows[function], trace->event_cost_ps);
-            cost_add(&profile->costs[function], &cost);
+            if (focus_has_function(&trace->focus, function))
+                cost_add(&profile->costs[function], &cost);
             cost_add(&profile->totals.cost, &cost);
         }
         tracer_work_add(&profile->totals.work, workers[i]->work);
@@ -139,7 +140,8 @@ Profile *profile_of_tree(const Trace *trace, const CallTree *tree)
         if (--open[path->function])
             cost.total_ns = cost.total_overhead_ns = 0;
         cost.is_estimate = trace_function(trace, path->function)->counted_calls > 0;
-        cost_add(&profile->costs[path->function], &cost);
+        if (focus_has_function(&trace->focus, path->function))
+            cost_add(&profile->costs[path->function], &cost);
         current = path->parent;
     }
     return profile;
@@ -147,7 +149,7 @@ Profile *profile_of_tree(const Trace *trace, const CallTree *tree)
 
 Profile *profile_new(Trace *trace)
 {
-    if (!trace->has_budget && !trace->has_folds)
+    if (!trace->has_budget && !trace->has_folds && !focus_reshapes_paths(&trace->focus))
         return profile_of_events(trace);
     g_autoptr(CallTree) tree = call_tree_new(trace);
     return profile_of_tree(trace, tree);

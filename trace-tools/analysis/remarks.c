@@ -89,6 +89,9 @@ GPtrArray *trace_remarks(const Trace *trace)
 {
     GPtrArray *remarks = g_ptr_array_new_with_free_func(g_free);
     remark_on_counts(remarks, trace);
+    if (trace->has_budget && (focus_needs_events(&trace->focus) || trace->focus.lacks_threads))
+        remark(remarks,
+               "Counts are kept for a node's whole run, so those of this part are estimates.");
     FOR_EACH (struct node, node, trace->nodes)
         remark_on_node(remarks, node);
     return remarks;

@@ -1,12 +1,15 @@
 #include "command.h"
 
 #include "analysis/remarks.h"
+#include "focus_options.h"
 #include "instr_quantity.h"
+#include "progress.h"
 #include "reader/printable.h"
 #include "reader/runs.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     MOST_PROBLEMS_SHOWN = 20
@@ -151,22 +154,36 @@ static bool check_usage(const struct command *command, char **operands, GError *
     return !mistake && (!command->prepare || command->prepare(error));
 }
 
+Trace *command_open_trace(char **operands, GError **error)
+{
+    g_auto(GStrv) paths = resolve_traces(operands);
+    g_autoptr(Trace) trace = trace_open((const char *const *)paths, error);
+    if (!trace && !*operands && !g_file_test(paths[0], G_FILE_TEST_EXISTS))
+        g_prefix_error(error, "no trace yet; run a program that was built with cc-instr: ");
+    return trace && focus_apply(trace, error) ? g_steal_pointer(&trace) : NULL;
+}
+
+/* Text that is already running down the terminal is progress enough. */
+static bool write_with_progress(const struct command *command, Trace *trace, Output *output,
+                                GError **error)
+{
+    g_autoptr(Progress) progress =
+        command->has_footer || !isatty(output->fd) ? progress_start(trace) : NULL;
+    (void)progress;
+    return command->write(trace, output, error);
+}
+
 bool command_read_and_write(const struct command *command, char **operands, GError **error)
 {
     if (!check_usage(command, operands, error))
         return false;
-    g_auto(GStrv) paths = resolve_traces(operands);
-    g_autoptr(Trace) trace = trace_open((const char *const *)paths, error);
-    if (!trace) {
-        if (!*operands && !g_file_test(paths[0], G_FILE_TEST_EXISTS))
-            g_prefix_error(error, "no trace yet; run a program that was built with cc-instr: ");
-        return false;
-    }
-    const char *target = chosen_output ? chosen_output : "-";
-    g_autoptr(Output) output = command_open_output(trace, target, error);
+    g_autoptr(Trace) trace = command_open_trace(operands, error);
+    g_autoptr(Output) output =
+        trace ? command_open_output(trace, chosen_output ? chosen_output : "-", error) : NULL;
     if (!output)
         return false;
-    bool written = command->write(trace, output, error) && output_finish(output, error);
+    bool written =
+        write_with_progress(command, trace, output, error) && output_finish(output, error);
     if (!command->has_footer || chosen_format != TABLE_TEXT)
         tell_remarks(trace);
     tell_problems(trace);

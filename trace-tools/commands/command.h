@@ -45,6 +45,8 @@ bool parse_time(const char *option, const char *value, uint64_t *ns, GError **er
 /* If the trace was found as the newest in a folder of runs, that folder. Otherwise NULL. */
 extern const char *runs_folder;
 
+/* With the focus that the options ask for. */
+Trace *command_open_trace(char **operands, GError **error);
 /* output_open, unless the path is one of the trace's own files. */
 Output *command_open_output(const Trace *trace, const char *path, GError **error);
 

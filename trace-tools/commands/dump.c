@@ -88,6 +88,8 @@ static void write_counts(struct dump *dump, const struct node *node)
 {
     for (guint i = 0; i < node->counts->len; i++) {
         const struct count *count = &g_array_index(node->counts, struct count, i);
+        if (!focus_has_function(&dump->trace->focus, node_function(node, count->id)))
+            continue;
         dump->row[EVENT] = TEXT("counted");
         dump->row[NAME] = TEXT(trace_function(dump->trace, node_function(node, count->id))->name);
         dump->row[PARAM] = NUMBER(count->calls);

@@ -3,7 +3,14 @@
 
 static bool write_merged(Trace *trace, Output *output, GError **error)
 {
-    (void)error;
+    if (trace->has_folds && !focus_has_all_events(&trace->focus) &&
+        !focus_needs_events(&trace->focus)) {
+        g_set_error(
+            error, TRACE_ERROR, 0,
+            "%s has stored totals, of which only nodes and threads can be chosen for a merge",
+            trace->path);
+        return false;
+    }
     export_merged(trace, output);
     return true;
 }

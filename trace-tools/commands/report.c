@@ -147,8 +147,7 @@ static Profile *chosen_profile(Trace *trace)
     if (!chosen_compensation)
         return profile_new(trace);
     /* Path by path, so that no callee's total comes out above its caller's. */
-    g_autoptr(CallTree) tree = call_tree_new(trace);
-    call_tree_compensate(tree);
+    g_autoptr(CallTree) tree = call_tree_new_compensated(trace);
     return profile_of_tree(trace, tree);
 }
 

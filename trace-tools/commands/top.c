@@ -87,7 +87,7 @@ static struct picture take_picture(Trace *before, Trace *after)
     uint64_t since_ns = trace_duration_ns(before), kept_ns = kept_since_ns(after);
     bool is_outrun = kept_ns > since_ns && !after->has_budget;
     /* Estimates need all the stand-ins. */
-    before->since_ns = after->since_ns = after->has_budget ? 0 : since_ns;
+    before->skipped_ns = after->skipped_ns = after->has_budget ? 0 : since_ns;
     struct picture picture = {
         after, profile_new(after),
         MAX(less(trace_duration_ns(after), is_outrun ? kept_ns : since_ns), 1)};

@@ -79,7 +79,8 @@ static void write_joined(struct table *table, const struct view *view, const str
     g_strdelimit(text->str + start, ";", ':');
     struct cell cells[1 + PROGRAM_COST_COLUMNS] = {TEXT(text->str)};
     program_cost_cells(cells + 1, &path->cost);
-    table_row(table, cells);
+    if (focus_has_function(&view->trace->focus, path->function))
+        table_row(table, cells);
 }
 
 /* Without recursion, since the traced program's may have been as deep as its stack allowed. */
@@ -108,9 +109,8 @@ static bool write_tree(Trace *trace, Output *output, GError **error)
     (void)error;
     struct column for_programs[1 + PROGRAM_COST_COLUMNS] = {{"path", NULL, 0}};
     memcpy(for_programs + 1, program_cost_columns, sizeof program_cost_columns);
-    g_autoptr(CallTree) tree = call_tree_new(trace);
-    if (chosen_compensation)
-        call_tree_compensate(tree);
+    g_autoptr(CallTree) tree =
+        (chosen_compensation ? call_tree_new_compensated : call_tree_new)(trace);
     g_autofree uint32_t *order = g_new(uint32_t, tree->paths->len);
     g_autofree uint32_t *first_child = g_new0(uint32_t, tree->paths->len);
     struct view view = {.trace = trace, .tree = tree, .order = order, .first_child = first_child};

@@ -1,10 +1,11 @@
 /*
  * Event blocks are compressed as they are, on every core. They keep their node's ids, and a map
- * for each node leads to the one table of names, so no event is decoded.
+ * for each node leads to the one table of names, so no event is decoded, unless the focus
+ * leaves some out.
  */
 #include "merged.h"
 
-#include "reader/blocks.h"
+#include "excerpt.h"
 #include "reader/parallel.h"
 #include "reader/totals.h"
 
@@ -80,13 +81,14 @@ static void write_names(const Trace *trace, Output *output)
     }
 }
 
-static void write_totals(const struct node *node, uint32_t section, Output *output)
+static void write_totals(const struct focus *focus, const struct node *node, uint32_t section,
+                         Output *output)
 {
     g_autoptr(GString) body = g_string_new(NULL);
     struct instr_block fields = {.kind = INSTR_BLOCK_GATES,
                                  .head_size = sizeof(struct instr_gates_head),
                                  .section = section};
-    for (guint i = 0; i < node->counts->len; i++) {
+    for (guint i = 0; !focus->lacks_threads && i < node->counts->len; i++) {
         const struct count *count = &g_array_index(node->counts, struct count, i);
         struct instr_gate gate = {0, (uint32_t)count->calls, count->id,
                                   (uint32_t)(count->calls >> INSTR_ERA_BITS)};
@@ -131,7 +133,6 @@ static void write_node(const struct node *node, uint32_t section, Output *output
         append_varint(body, INSTR_FIRST_ID + g_array_index(node->functions, uint32_t, i));
         continue_list(output, fields, body, i + 1 == node->functions->len);
     }
-    write_totals(node, section, output);
 }
 
 struct job {
@@ -154,6 +155,14 @@ static void compress_events(void *data, void *trace)
     g_async_queue_push(job->done, job);
 }
 
+static void write_indexed(Output *output, const struct instr_block *block, GString *index)
+{
+    uint64_t offset = output_offset(output);
+    g_string_append_len(index, (char *)&offset, sizeof offset);
+    g_string_append_len(index, (char *)block, (gssize)(sizeof *block + block->head_size));
+    output_bytes(output, block, instr_block_size(block));
+}
+
 /* Waits for the job, if one is under way, and writes its block. */
 static void finish_job(struct job *job, Output *output, GString *index)
 {
@@ -162,12 +171,8 @@ static void finish_job(struct job *job, Output *output, GString *index)
     g_async_queue_pop(job->done);
     job->source = NULL;
     g_autofree struct instr_block *block = g_steal_pointer(&job->result);
-    if (!block)
-        return;
-    uint64_t offset = output_offset(output);
-    g_string_append_len(index, (char *)&offset, sizeof offset);
-    g_string_append_len(index, (char *)block, (gssize)(sizeof *block + block->head_size));
-    output_bytes(output, block, instr_block_size(block));
+    if (block)
+        write_indexed(output, block, index);
 }
 
 /* The jobs form a ring, so blocks are written in order and few are in memory. */
@@ -206,6 +211,33 @@ static void write_events(Trace *trace, Output *output, GString *index)
     g_thread_pool_free(pool, false, true);
 }
 
+struct excerpts {
+    Output *output;
+    GString *index;
+    uint32_t section;
+};
+
+static void write_excerpt(void *context, const struct instr_events_head *head, struct bytes body)
+{
+    struct excerpts *excerpts = context;
+    struct instr_block fields = {
+        .kind = INSTR_BLOCK_EVENTS, .head_size = sizeof *head, .section = excerpts->section};
+    g_autofree struct instr_block *block = make_block(fields, head, body);
+    write_indexed(excerpts->output, block, excerpts->index);
+}
+
+static void write_excerpts(Trace *trace, Output *output, GString *index)
+{
+    g_autofree uint32_t *ids = g_new0(uint32_t, trace->functions->len);
+    struct excerpts excerpts = {output, index, 0};
+    for (; excerpts.section < trace->nodes->len; excerpts.section++) {
+        const struct node *node = trace->nodes->pdata[excerpts.section];
+        excerpt_fill_ids(node, ids);
+        FOR_EACH (struct thread, thread, node->threads)
+            excerpt_thread(trace, thread, ids, write_excerpt, &excerpts);
+    }
+}
+
 static void write_index(Output *output, const GString *index)
 {
     const size_t entry_size =
@@ -222,13 +254,17 @@ void export_merged(Trace *trace, Output *output)
 {
     struct instr_file_header header = {
         .magic = INSTR_MAGIC, .version = INSTR_FORMAT_VERSION, .kind = INSTR_FILE_MERGED};
+    bool is_whole = focus_has_all_events(&trace->focus);
     output_bytes(output, &header, sizeof header);
     write_names(trace, output);
-    for (guint i = 0; i < trace->nodes->len; i++)
+    for (guint i = 0; i < trace->nodes->len; i++) {
         write_node(trace->nodes->pdata[i], i, output);
+        if (is_whole)
+            write_totals(&trace->focus, trace->nodes->pdata[i], i, output);
+    }
 
     g_autoptr(GString) index = g_string_new(NULL);
-    write_events(trace, output, index);
+    (is_whole ? write_events : write_excerpts)(trace, output, index);
 
     uint64_t index_offset = output_offset(output);
     write_index(output, index);

@@ -122,6 +122,7 @@ struct instr_block *block_of_body(struct bytes body)
 bool block_read_events(BlockReader *reader, Trace *trace, const struct thread *thread,
                        const struct block_ref *block, struct bytes *body)
 {
+    __atomic_fetch_add(&trace->events_read, block->head.events, __ATOMIC_RELAXED);
     if (block->recovered) {
         body->next = instr_block_body(block->recovered);
         body->end = body->next + block->recovered->body_size;
@@ -238,7 +239,10 @@ const struct instr_block *scanner_peek(Scanner *scanner, uint64_t offset)
     size_t wanted = MIN(sizeof(struct instr_block) + INSTR_MAX_HEAD, scanner->end - offset);
     if (offset < scanner->window_offset ||
         offset + wanted > scanner->window_offset + scanner->window_size) {
-        ssize_t size = pread(scanner->fd, scanner->window, sizeof scanner->window, (off_t)offset);
+        /* After a large block the next is likely to be large too, and only its head is of use. */
+        bool has_jumped = offset > scanner->window_offset + 2 * sizeof scanner->window;
+        ssize_t size = pread(scanner->fd, scanner->window,
+                             has_jumped ? wanted : sizeof scanner->window, (off_t)offset);
         scanner->window_offset = offset;
         scanner->window_size = size > 0 ? (size_t)size : 0;
     }

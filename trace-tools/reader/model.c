@@ -82,6 +82,7 @@ Trace *trace_new(const char *path)
 {
     Trace *trace = g_new0(Trace, 1);
     trace->path = printable(path);
+    trace->focus = WHOLE_FOCUS;
     trace->nodes = g_ptr_array_new_with_free_func(node_free);
     trace->functions = g_ptr_array_new_with_free_func(function_free);
     trace->function_numbers = g_hash_table_new(function_hash, function_equal);
@@ -94,6 +95,7 @@ Trace *trace_new(const char *path)
 void trace_free(Trace *trace)
 {
     g_free(trace->path);
+    g_free(trace->focus.marks);
     g_ptr_array_unref(trace->nodes);
     g_hash_table_unref(trace->function_numbers);
     g_ptr_array_unref(trace->functions);
@@ -166,10 +168,13 @@ void thread_add_block(struct thread *thread, const struct block_ref *block)
         g_free(block->recovered);
         return;
     }
+    guint count = thread->blocks->len;
+    if (!count || memcmp(thread_block(thread, count - 1)->head.thread_name, block->head.thread_name,
+                         INSTR_THREAD_NAME_SIZE) != 0)
+        thread_set_name(thread, block->head.thread_name);
     g_array_append_val(thread->blocks, *block);
     thread->tid = block->head.tid;
     thread->events += block->head.events;
-    thread_set_name(thread, block->head.thread_name);
 }
 
 static int compare_numbers(uint64_t a, uint64_t b)
@@ -320,6 +325,8 @@ static void note_lost_blocks(Trace *trace, const struct thread *thread)
 static void sum_up_nodes(Trace *trace)
 {
     double event_ps = 0, count_ps = 0, weights = 0;
+    FOR_EACH (struct function, function, trace->functions)
+        function->counted_calls = 0;
     FOR_EACH (struct node, node, trace->nodes) {
         trace->has_budget |= node->head.budget_ppm > 0;
         trace->has_folds |= node->folds->len > 0;
@@ -358,6 +365,41 @@ void trace_settle(Trace *trace)
         for (guint i = 0; i < thread->blocks->len; i++)
             trace->note_groups |= thread_block(thread, i)->head.note_groups;
     }
+}
+
+/* Stored totals go with the last thread that had their buffer. */
+static bool keep_threads(struct node *node, bool (*keeps)(const struct thread *))
+{
+    g_autoptr(GHashTable) gone = g_hash_table_new(NULL, NULL);
+    for (guint i = node->threads->len; i--;) {
+        const struct thread *thread = node->threads->pdata[i];
+        if (!keeps(thread)) {
+            g_hash_table_add(gone, GUINT_TO_POINTER(thread->number));
+            g_ptr_array_remove_index_fast(node->threads, i);
+        }
+    }
+    g_ptr_array_sort(node->threads, compare_threads);
+    for (guint i = node->folds->len; i--;)
+        if (g_hash_table_contains(gone,
+                                  GUINT_TO_POINTER(fold_totals(node->folds->pdata[i])->thread)))
+            g_ptr_array_remove_index(node->folds, i);
+    return g_hash_table_size(gone) == 0;
+}
+
+bool trace_keep(Trace *trace, bool (*keeps_node)(const struct node *),
+                bool (*keeps_thread)(const struct thread *))
+{
+    for (guint i = trace->nodes->len; i--;) {
+        struct node *node = trace->nodes->pdata[i];
+        bool is_whole = keeps_node(node) && keep_threads(node, keeps_thread);
+        if (!keeps_node(node) || (!is_whole && !node->threads->len))
+            g_ptr_array_remove_index_fast(trace->nodes, i);
+        else
+            trace->focus.lacks_threads |= !is_whole;
+    }
+    g_ptr_array_sort(trace->nodes, compare_nodes);
+    sum_up_nodes(trace);
+    return trace->nodes->len > 0;
 }
 
 uint64_t trace_duration_ns(const Trace *trace)

@@ -8,22 +8,49 @@ static bool names_whole_stack(const struct thread *thread, size_t index)
 
 struct part part_whole(const struct thread *thread)
 {
-    return (struct part){thread, 0, thread->blocks->len};
+    return (struct part){thread, .end_block = thread->blocks->len};
 }
 
-struct part part_since(const struct thread *thread, uint64_t since_ns)
+/* The first block that has an event from then on, or else the last. */
+static size_t block_reaching(const struct thread *thread, uint64_t time_ns)
 {
     size_t low = 0, high = thread->blocks->len ? thread->blocks->len - 1 : 0;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (thread_block(thread, middle)->head.end_ns + thread->node->shift_ns < since_ns)
+        if (thread_block(thread, middle)->head.end_ns + thread->node->shift_ns < time_ns)
             low = middle + 1;
         else
             high = middle;
     }
-    while (low && !names_whole_stack(thread, low))
-        low--;
-    return (struct part){thread, low, thread->blocks->len};
+    return low;
+}
+
+struct part part_since(const struct thread *thread, uint64_t since_ns)
+{
+    size_t first = since_ns ? block_reaching(thread, since_ns) : 0;
+    while (first && !names_whole_stack(thread, first))
+        first--;
+    return (struct part){thread, first, .end_block = thread->blocks->len};
+}
+
+/* A call that is open this far beyond the window is long enough. */
+struct part part_in_focus(const Trace *trace, struct part part)
+{
+    const struct focus *focus = &trace->focus;
+    uint64_t margin_ns = 2 * focus->min_duration_ns;
+    size_t first =
+        part_since(part.thread, focus->since_ns - MIN(margin_ns, focus->since_ns)).first_block;
+    part.first_block = MIN(MAX(part.first_block, first), part.end_block);
+    if (focus->until_ns < UINT64_MAX - margin_ns) {
+        size_t end = block_reaching(part.thread, focus->until_ns + margin_ns) + 1;
+        part.end_block = MAX(MIN(part.end_block, end), part.first_block);
+    }
+    return part;
+}
+
+uint64_t part_start_ns(struct part part)
+{
+    return thread_block(part.thread, part.first_block)->head.start_ns + part.thread->node->shift_ns;
 }
 
 bool part_has_notes(struct part part, uint32_t groups)
@@ -42,9 +69,13 @@ static bool may_cut_before(const struct thread *thread, size_t index)
                thread_block(thread, index - 1)->head.end_position;
 }
 
-static void cut(GArray *parts, struct part whole, uint64_t events)
+static void cut(const Trace *trace, GArray *parts, struct part whole, uint64_t events)
 {
-    struct part part = {whole.thread, whole.first_block, whole.first_block};
+    struct part part = whole = part_in_focus(trace, whole);
+    part.end_block = part.first_block;
+    /* How long a call lasts shows only in a part that has all of it. */
+    if (trace->focus.min_duration_ns)
+        events = UINT64_MAX;
     for (uint64_t held = 0; part.end_block < whole.end_block;) {
         held += thread_block(part.thread, part.end_block++)->head.events;
         if (part.end_block == whole.end_block ||
@@ -60,29 +91,32 @@ GArray *trace_parts(const Trace *trace, uint64_t events)
 {
     GArray *parts = g_array_new(false, false, sizeof(struct part));
     FOR_EACH_THREAD (thread, trace)
-        cut(parts, part_whole(thread), events);
+        cut(trace, parts, part_whole(thread), events);
     return parts;
 }
 
-static void cut_unfolded(GArray *parts, struct part whole, uint64_t events)
+static void cut_unfolded(const Trace *trace, GArray *parts, const struct thread *thread,
+                         uint64_t events)
 {
-    struct part run = {whole.thread, whole.first_block, whole.first_block};
-    for (; run.end_block < whole.end_block; run.end_block++) {
-        if (thread_block(run.thread, run.end_block)->head.flags & INSTR_EVENTS_FOLDED) {
-            cut(parts, run, events);
+    struct part run = part_since(thread, trace->skipped_ns);
+    run.keeps_every_path = true;
+    bool uses_totals = !focus_needs_events(&trace->focus);
+    for (run.end_block = run.first_block; run.end_block < thread->blocks->len; run.end_block++) {
+        if (uses_totals && thread_block(thread, run.end_block)->head.flags & INSTR_EVENTS_FOLDED) {
+            cut(trace, parts, run, events);
             run.first_block = run.end_block + 1;
         }
     }
-    cut(parts, run, events);
+    cut(trace, parts, run, events);
 }
 
 GArray *trace_unfolded_parts(const Trace *trace, const struct thread *only, uint64_t events)
 {
     GArray *parts = g_array_new(false, false, sizeof(struct part));
     if (only)
-        cut_unfolded(parts, part_since(only, trace->since_ns), events);
+        cut_unfolded(trace, parts, only, events);
     else
         FOR_EACH_THREAD (thread, trace)
-            cut_unfolded(parts, part_since(thread, trace->since_ns), events);
+            cut_unfolded(trace, parts, thread, events);
     return parts;
 }

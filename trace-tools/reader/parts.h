@@ -8,11 +8,17 @@ struct part {
     const struct thread *thread;
     size_t first_block;
     size_t end_block;
+    bool keeps_every_path; /* its stream follows only the times of the focus; see tree_focus.h */
 };
 
 struct part part_whole(const struct thread *thread);
 /* The shortest that has every event from `since_ns` on, and at least the last block. */
 struct part part_since(const struct thread *thread, uint64_t since_ns);
+
+/* Without the blocks that the trace's focus has no use for. */
+struct part part_in_focus(const Trace *trace, struct part part);
+/* Of one that has blocks. */
+uint64_t part_start_ns(struct part part);
 
 /* Whether it has a note of one of these INSTR_NOTE_GROUPs. */
 bool part_has_notes(struct part part, uint32_t groups);

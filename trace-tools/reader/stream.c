@@ -1,317 +1,146 @@
+/* A decoder, seen through the trace's focus. */
 #include "stream.h"
 
-#include "instr_control.h"
-
-#include <inttypes.h>
+#include "decoder.h"
+#include "long_calls.h"
 
 enum {
     BATCH = 512
 };
 
+struct frame {
+    uint32_t function;
+    uint32_t level;
+    bool is_shown;
+};
+
 struct stream {
-    Trace *trace;
-    const struct thread *thread;
-    size_t next_block;
-    size_t end_block;
-    BlockReader reader;
-    struct bytes body;
-    uint64_t position; /* where the next block must start to follow on */
-    bool follows_on;
-    uint64_t time_ns;
-    uint64_t last_event_ns;
+    Decoder *decoder;
+    struct focus focus;
+    bool is_whole;
+    LongCalls *long_calls; /* or NULL */
 
-    /* stack[1] is the outermost call and stack[depth] the innermost. Below them there may be
-     * `hidden` more, whose entries were lost; they give no events. */
-    uint32_t *stack;
-    size_t capacity;
-    size_t depth;
-    uint64_t hidden;
-
-    /* What is still to be given out before the body is read further. */
-    size_t closings;
-    enum event_kind closing_kind;
-    const struct instr_events_head *starting;
-    uint32_t frames_to_open;
-    uint64_t stand_in; /* for the next entry */
-    bool ended;
+    struct frame *frames; /* the first stands for being outside every call */
+    size_t depth, frame_room;
+    bool has_begun, has_ended; /* the window */
+    struct event *ready;
+    size_t next, count;
 };
 
 Stream *stream_new(Trace *trace, struct part part)
 {
+    struct focus focus = trace->focus;
+    if (part.keeps_every_path) {
+        focus.has_names = focus.has_roots = false;
+        focus.depth = UINT32_MAX;
+    }
     Stream *stream = g_new(Stream, 1);
-    *stream = (Stream){.trace = trace,
-                       .thread = part.thread,
-                       .next_block = part.first_block,
-                       .end_block = part.end_block};
+    *stream = (Stream){
+        .decoder = decoder_new(trace, part_in_focus(trace, part)),
+        .focus = focus,
+        .is_whole = focus_has_all_events(&focus),
+        .long_calls = focus.min_duration_ns ? long_calls_new(focus.min_duration_ns) : NULL,
+    };
     return stream;
 }
 
 void stream_free(Stream *stream)
 {
-    block_reader_clear(&stream->reader);
-    g_free(stream->stack);
+    decoder_free(stream->decoder);
+    g_clear_pointer(&stream->long_calls, long_calls_free);
+    g_free(stream->frames);
+    g_free(stream->ready);
     g_free(stream);
 }
 
-static struct event open_call(Stream *stream, enum event_kind kind, uint64_t id)
+static void give(Stream *stream, struct event event)
 {
-    uint32_t function = stream->stack[++stream->depth] = node_function(stream->thread->node, id);
-    uint64_t stand_in = kind == EVENT_ENTER ? stream->stand_in : 0;
-    stream->stand_in = 0;
-    return (struct event){.time_ns = stream->time_ns,
-                          .kind = stand_in ? EVENT_STAND_IN : kind,
-                          .function = function,
-                          .stand_in = stand_in};
+    stream->ready[stream->count++] = event;
 }
 
-static struct event close_call(Stream *stream)
+static void cross_edge(Stream *stream, enum event_kind kind, uint64_t time_ns)
 {
-    stream->closings--;
-    return (struct event){.time_ns = stream->time_ns,
-                          .kind = stream->closing_kind,
-                          .function = stream->stack[stream->depth--]};
-}
-
-/* False if fewer calls than that are open. */
-static bool close_down_to(Stream *stream, uint64_t depth, enum event_kind kind)
-{
-    if (depth > stream->hidden + stream->depth)
-        return false;
-    stream->closings = MIN(stream->depth, stream->hidden + stream->depth - depth);
-    stream->hidden = MIN(stream->hidden, depth);
-    stream->closing_kind = kind;
-    return true;
-}
-
-/* The block passed its checksum, so it was written wrongly or on purpose. */
-static void abandon_block(Stream *stream)
-{
-    const struct thread *thread = stream->thread;
-    trace_add_problem(
-        stream->trace,
-        "%s: the block at byte %" PRIu64 " makes no sense; events of thread %" PRIu32 " are lost",
-        thread->node->path, thread_block(thread, stream->next_block - 1)->offset, thread->number);
-    stream->body.next = stream->body.end;
-    stream->frames_to_open = 0;
-    stream->stand_in = 0;
-    stream->follows_on = false;
-}
-
-static enum event_kind closing_at_gap(const struct node *node)
-{
-    return node_drops_events(node) ? EVENT_STILL_OPEN : EVENT_UNFINISHED;
-}
-
-/* A thread that has been in one call since before a pause has not recorded it. */
-static uint64_t end_of_recording_ns(const struct node *node)
-{
-    if (!instr_is_paused(node->status.pause_clock))
-        return node->end_ns;
-    return MIN(node->end_ns, node->status.pause_changed_ns + node->shift_ns);
-}
-
-/* Reads the next block that is sound. If it does not follow on, the open calls end first. */
-static void load_block(Stream *stream)
-{
-    const struct thread *thread = stream->thread;
-    while (stream->next_block < stream->end_block) {
-        const struct block_ref *block = thread_block(thread, stream->next_block++);
-        if (!block_read_events(&stream->reader, stream->trace, thread, block, &stream->body)) {
-            stream->follows_on = false;
-            continue;
-        }
-        stream->follows_on &= block->head.first_position == stream->position &&
-                              block->head.depth == stream->hidden + stream->depth;
-        if (!stream->follows_on)
-            close_down_to(stream, 0, closing_at_gap(thread->node));
-        stream->starting = &block->head;
-        return;
+    for (size_t i = 0; i < stream->depth; i++) {
+        const struct frame *frame =
+            &stream->frames[kind == EVENT_ALREADY_OPEN ? i + 1 : stream->depth - i];
+        if (frame->is_shown)
+            give(stream,
+                 (struct event){.time_ns = time_ns, .kind = kind, .function = frame->function});
     }
-    stream->ended = true;
-    stream->body = (struct bytes){0};
-    bool is_last = stream->end_block == thread->blocks->len;
-    if (is_last && stream->follows_on && !thread->node->tail_lost)
-        stream->time_ns = MAX(stream->time_ns, end_of_recording_ns(thread->node));
-    close_down_to(stream, 0, is_last || !stream->follows_on ? EVENT_UNFINISHED : EVENT_STILL_OPEN);
 }
 
-static void start_block(Stream *stream)
+/* What happens in a call that is too deep to show happens in the one that shows. */
+static bool shows_happenings(const Stream *stream)
 {
-    const struct instr_events_head *head = g_steal_pointer(&stream->starting);
-    stream->time_ns = MAX(stream->time_ns, head->start_ns + stream->thread->node->shift_ns);
-    stream->position = head->end_position;
-    if (!stream->follows_on) {
-        stream->follows_on = true;
-        stream->last_event_ns = stream->time_ns;
-        stream->hidden = head->depth - head->frames;
-        stream->frames_to_open = head->frames;
-        return;
+    const struct frame *top = &stream->frames[stream->depth];
+    return (top->level || !stream->focus.has_roots) &&
+           (stream->depth ? focus_has_function(&stream->focus, top->function)
+                          : !stream->focus.has_names);
+}
+
+static bool follow(Stream *stream, const struct event *event)
+{
+    const struct frame *top = &stream->frames[stream->depth];
+    if (!event_is_call(event))
+        return event_is_argument(event) ? top->is_shown : shows_happenings(stream);
+    if (!event_opens(event))
+        return stream->frames[stream->depth--].is_shown;
+    uint32_t level = focus_level(&stream->focus, top->level, event->function);
+    bool is_shown = focus_has_level(&stream->focus, level) &&
+                    focus_has_function(&stream->focus, event->function);
+    stream->frames[++stream->depth] = (struct frame){event->function, level, is_shown};
+    return is_shown;
+}
+
+static void take(Stream *stream, struct event event)
+{
+    const struct focus *focus = &stream->focus;
+    if (event_is_tracer_work(&event) && event.time_ns + event.duration_ns > focus->since_ns) {
+        uint64_t end_ns = MIN(event.time_ns + event.duration_ns, focus->until_ns);
+        event.time_ns = MAX(event.time_ns, focus->since_ns);
+        event.duration_ns = end_ns - MIN(event.time_ns, end_ns);
     }
-    uint64_t id;
-    for (uint32_t i = 0; i < head->frames; i++)
-        if (!bytes_read_varint(&stream->body, &id))
-            return abandon_block(stream);
-}
-
-/*
- * A run of plain entries and exits, which are nearly all events. Branches beat arithmetic here:
- * programs repeat themselves, and a predicted length lets the next event be read at once.
- */
-static struct event *read_calls(Stream *stream, struct event *event, const struct event *limit)
-{
-    const GArray *functions = stream->thread->node->functions;
-    const uint32_t *function_of_id = (const uint32_t *)(void *)functions->data;
-    const size_t known_ids = functions->len;
-    const uint8_t *next = stream->body.next;
-    uint32_t *bottom = stream->stack, *top = bottom + stream->depth;
-    uint64_t time_ns = stream->time_ns;
-
-    /* As many as surely lie within the body. */
-    size_t count =
-        MIN((size_t)(limit - event), (size_t)(stream->body.end - next) / sizeof(uint32_t));
-    const struct event *first = event;
-    for (limit = event + count; event < limit; event++) {
-        uint64_t packed = *next;
-        const uint8_t *rest = next + 1;
-        if (G_UNLIKELY(packed & INSTR_PACKED_WIDE))
-            packed |= (uint64_t)*rest++ << 8;
-        if (packed & INSTR_PACKED_CODED) {
-            size_t index = (size_t) * (const instr_u16 *)rest - INSTR_FIRST_ID;
-            if (G_UNLIKELY(index >= known_ids))
-                break;
-            next = rest + sizeof(uint16_t);
-            event->function = *++top = function_of_id[index];
-            event->kind = EVENT_ENTER;
-        } else {
-            if (G_UNLIKELY(top == bottom))
-                break;
-            next = rest;
-            event->function = *top--;
-            event->kind = EVENT_EXIT;
-        }
-        event->time_ns = time_ns += packed >> INSTR_PACKED_FLAG_BITS;
+    if (!stream->has_begun && event.time_ns >= focus->since_ns) {
+        stream->has_begun = true;
+        cross_edge(stream, EVENT_ALREADY_OPEN, focus->since_ns);
     }
-    stream->body.next = next;
-    stream->depth = (size_t)(top - bottom);
-    stream->time_ns = time_ns;
-    if (event > first)
-        stream->last_event_ns = time_ns;
-    return event;
-}
-
-/* The record is stamped when the work ends. */
-static struct event tracer_work(const Stream *stream, enum event_kind kind, uint64_t duration_ns)
-{
-    duration_ns = MIN(duration_ns, stream->time_ns - stream->last_event_ns);
-    return (struct event){
-        .time_ns = stream->time_ns - duration_ns, .kind = kind, .duration_ns = duration_ns};
-}
-
-/* Adds at most one event. False if the record makes no sense. */
-static bool read_record(Stream *stream, uint32_t code, struct event **event)
-{
-    uint64_t value;
-    if (!bytes_read_varint(&stream->body, &value))
-        return false;
-    switch (code) {
-    case INSTR_RECORD_GAP:
-        if (value > INT64_MAX - MIN(stream->time_ns, INT64_MAX))
-            return false;
-        stream->time_ns += value;
-        return true;
-    case INSTR_RECORD_ENTER:
-    case INSTR_RECORD_RESUME:
-        *(*event)++ =
-            open_call(stream, code == INSTR_RECORD_ENTER ? EVENT_ENTER : EVENT_RESUME, value);
-        break;
-    case INSTR_RECORD_STAND_IN:
-        stream->stand_in = value;
-        return instr_stand_in_role(value) == INSTR_ROLE_STAND_IN ||
-               instr_stand_in_role(value) == INSTR_ROLE_NESTED;
-    case INSTR_RECORD_UNWIND:
-        return close_down_to(stream, value, EVENT_UNWIND);
-    case INSTR_RECORD_SUSPEND:
-        return close_down_to(stream, value, EVENT_SUSPEND);
-    case INSTR_RECORD_FLUSH:
-    case INSTR_RECORD_SETUP:
-        *(*event)++ =
-            tracer_work(stream, code == INSTR_RECORD_FLUSH ? EVENT_FLUSH : EVENT_SETUP, value);
-        break;
-    default:
-        if (code < INSTR_FIRST_NOTE) /* from a later release */
-            break;
-        if (value > (uint64_t)(stream->body.end - stream->body.next))
-            return false;
-        if (code < INSTR_END_OF_NOTES && value <= INSTR_MAX_NOTE)
-            *(*event)++ = (struct event){.time_ns = stream->time_ns,
-                                         .kind = EVENT_NOTE,
-                                         .note_type = (uint16_t)code,
-                                         .note_size = (uint16_t)value,
-                                         .note = stream->body.next};
-        stream->body.next += value;
+    if (event.time_ns >= focus->until_ns) {
+        stream->has_ended = true;
+        cross_edge(stream, EVENT_STILL_OPEN, focus->until_ns);
+    } else if (follow(stream, &event) && stream->has_begun) {
+        give(stream, event);
     }
-    return true;
 }
 
-static bool read_any(Stream *stream, struct event **event)
+static void refill(Stream *stream)
 {
-    const uint8_t *next = stream->body.next;
-    size_t wide = *next & INSTR_PACKED_WIDE, coded = *next & INSTR_PACKED_CODED;
-    if (1 + wide + coded > (size_t)(stream->body.end - next))
-        return false;
-    stream->body.next += 1 + wide + coded;
-    stream->time_ns += (wide ? *(const instr_u16 *)next : *next) >> INSTR_PACKED_FLAG_BITS;
-    if (!coded)
-        return close_down_to(stream, stream->hidden + stream->depth - 1, EVENT_EXIT);
-    uint32_t code = *(const instr_u16 *)(next + 1 + wide);
-    if (code < INSTR_FIRST_ID)
-        return read_record(stream, code, event);
-    *(*event)++ = open_call(stream, EVENT_ENTER, code);
-    return true;
-}
-
-/* Does the next thing that read_calls cannot, and adds at most one event. */
-static struct event *step(Stream *stream, struct event *event)
-{
-    const struct event *before = event;
-    uint64_t id;
-    if (stream->closings) {
-        *event++ = close_call(stream);
-    } else if (stream->starting) {
-        start_block(stream);
-    } else if (stream->frames_to_open) {
-        stream->frames_to_open--;
-        if (bytes_read_varint(&stream->body, &id))
-            *event++ = open_call(stream, EVENT_ALREADY_OPEN, id);
-        else
-            abandon_block(stream);
-    } else if (stream->body.next == stream->body.end) {
-        load_block(stream);
-    } else if (!read_any(stream, &event)) {
-        abandon_block(stream);
+    struct event batch[BATCH];
+    size_t count = decoder_read(stream->decoder, batch, BATCH);
+    stream->has_ended = !count;
+    stream->next = stream->count = 0;
+    const struct event *events =
+        stream->long_calls ? long_calls_pass(stream->long_calls, batch, &count) : batch;
+    if (stream->depth + count >= stream->frame_room) {
+        stream->frame_room = stream->depth + stream->depth / 2 + count + 1;
+        stream->frames = g_renew(struct frame, stream->frames, stream->frame_room);
+        stream->frames[0] = (struct frame){0};
+        /* Each open call may cross both edges of the window. */
+        stream->ready = g_renew(struct event, stream->ready, 2 * stream->frame_room);
     }
-    if (event > before)
-        stream->last_event_ns = stream->time_ns;
-    return event;
+    for (size_t i = 0; i < count && !stream->has_ended; i++)
+        take(stream, events[i]);
 }
 
 size_t stream_read(Stream *stream, struct event *events, size_t room)
 {
-    if (stream->depth + room + 2 > stream->capacity) {
-        stream->capacity = 2 * stream->depth + room + 2;
-        stream->stack = g_renew(uint32_t, stream->stack, stream->capacity);
-    }
-    struct event *event = events, *limit = events + room;
-    while (event < limit && (stream->closings || !stream->ended)) {
-        if (!stream->closings && !stream->starting && !stream->frames_to_open && !stream->stand_in)
-            event = read_calls(stream, event, limit);
-        /* Notes point into the body, which the next block replaces. */
-        if (event > events && stream->body.next == stream->body.end)
-            break;
-        if (event < limit)
-            event = step(stream, event);
-    }
-    return (size_t)(event - events);
+    if (stream->is_whole)
+        return decoder_read(stream->decoder, events, room);
+    while (stream->next == stream->count && !stream->has_ended)
+        refill(stream);
+    size_t count = MIN(room, stream->count - stream->next);
+    for (size_t i = 0; i < count; i++)
+        events[i] = stream->ready[stream->next++];
+    return count;
 }
 
 void stream_feed(Trace *trace, struct part part, event_consumer *consume, void *context)

@@ -1,6 +1,7 @@
 /*
  * One thread's events, in order. Whatever jumps, crashes or damage the trace has seen, every event
  * that opens a call is matched by one that closes it, properly nested, and time never goes back.
+ * What lies outside the trace's focus is left out.
  */
 #ifndef READER_STREAM_H
 #define READER_STREAM_H
@@ -56,6 +57,12 @@ static inline bool event_is_call(const struct event *event)
 static inline bool event_is_tracer_work(const struct event *event)
 {
     return event->kind == EVENT_FLUSH || event->kind == EVENT_SETUP;
+}
+
+static inline bool event_is_argument(const struct event *event)
+{
+    return event->kind == EVENT_NOTE &&
+           INSTR_NOTE_GROUP(event->note_type) == INSTR_NOTE_GROUP(INSTR_ARGUMENT_NOTES);
 }
 
 static inline struct bytes event_note_bytes(const struct event *event)

@@ -7,6 +7,7 @@
 #ifndef READER_TRACE_H
 #define READER_TRACE_H
 
+#include "focus.h"
 #include "instr_totals.h"
 
 #include <glib.h>
@@ -87,8 +88,10 @@ typedef struct trace {
     bool has_budget;      /* in any node */
     bool has_folds;
     uint64_t event_cost_ps, count_cost_ps; /* the nodes' mean; 0 if they have measured none */
-    uint64_t since_ns;                     /* totals leave out the blocks that end before this */
-    GPtrArray *problems; /* sentences on what is lost or damaged; streams may add to them */
+    struct focus focus;
+    uint64_t skipped_ns;  /* totals leave out the blocks that end before this, but nothing stored */
+    uint64_t events_read; /* by streams so far */
+    GPtrArray *problems;  /* sentences on what is lost or damaged; streams may add to them */
     GMutex problems_lock;
     FILE *spool; /* a temporary file with no name, or NULL */
 } Trace;
