@@ -24,11 +24,11 @@ static void add_glob(GPtrArray **globs, const char *glob)
 /* Reads a list such as 0,3-5. */
 static bool add_ranges(GArray **ranges, const char *list)
 {
-    g_autoptr(GArray) read = g_array_new(false, false, sizeof(struct range));
+    g_autoptr(GArray) read = g_array_new(false, false, sizeof(struct number_range));
     g_auto(GStrv) items = g_strsplit(list, ",", -1);
     for (char **item = items; *item; item++) {
         g_auto(GStrv) ends = g_strsplit(*item, "-", 2);
-        struct range range;
+        struct number_range range;
         if (!ends[0] ||
             !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, G_MAXINT64, &range.first,
                                         NULL) ||
@@ -38,7 +38,7 @@ static bool add_ranges(GArray **ranges, const char *list)
         g_array_append_val(read, range);
     }
     if (!*ranges)
-        *ranges = g_array_new(false, false, sizeof(struct range));
+        *ranges = g_array_new(false, false, sizeof(struct number_range));
     g_array_append_vals(*ranges, read->data, read->len);
     return read->len > 0;
 }

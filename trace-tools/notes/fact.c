@@ -11,6 +11,7 @@ static const struct {
     {INSTR_CONTROL_NOTES, explain_control_note}, {INSTR_ARGUMENT_NOTES, explain_argument_note},
     {INSTR_USER_NOTES, explain_user_note},       {INSTR_WATCH_NOTES, explain_watch_note},
     {INSTR_METRIC_NOTES, explain_metric_note},   {INSTR_SAMPLE_NOTES, explain_sample_note},
+    {INSTR_MESSAGE_NOTES, explain_message_note}, {INSTR_OPENMP_NOTES, explain_openmp_note},
 };
 
 void note_explain(Trace *trace, const struct node *node, const struct event *note,

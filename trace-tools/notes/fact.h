@@ -52,6 +52,6 @@ const char *fact_number_text(char *to, struct fact_number number);
 typedef bool note_explainer(const Trace *trace, const struct node *node, const struct event *note,
                             fact_consumer *consume, void *context);
 note_explainer explain_control_note, explain_argument_note, explain_user_note, explain_watch_note,
-    explain_metric_note, explain_sample_note;
+    explain_metric_note, explain_sample_note, explain_message_note, explain_openmp_note;
 
 #endif

@@ -5,7 +5,7 @@
 bool ranges_have(const GArray *ranges, uint64_t number)
 {
     for (guint i = 0; ranges && i < ranges->len; i++) {
-        const struct range *range = &g_array_index(ranges, struct range, i);
+        const struct number_range *range = &g_array_index(ranges, struct number_range, i);
         if (range->first <= number && number <= range->last)
             return true;
     }

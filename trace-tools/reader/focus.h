@@ -19,13 +19,13 @@ struct focus {
     uint8_t *marks;     /* for each function, if either of those is true */
     bool lacks_threads; /* some of a node's have been taken out of the trace */
     /* These two are for the analyses of notes to honour. */
-    GArray *tags;     /* struct range, or NULL */
+    GArray *tags;     /* struct number_range, or NULL */
     GPtrArray *locks; /* globs for a lock's name or address, or NULL */
 };
 
 #define WHOLE_FOCUS ((struct focus){.until_ns = UINT64_MAX, .depth = UINT32_MAX})
 
-struct range {
+struct number_range {
     uint64_t first, last;
 };
 

@@ -67,6 +67,7 @@ struct node {
     char *command;
     char *buffer_path;
     char *filter;
+    uint32_t reader; /* the member of the team that reads its events */
     bool running;
     bool imported;      /* from another tool's format; its blocks are in the trace's `spool` */
     bool tail_lost;     /* so nothing is known of a thread past its last event */

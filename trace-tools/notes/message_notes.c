@@ -1,0 +1,8 @@
+#include "fact.h"
+
+bool explain_message_note(const Trace *trace, const struct node *node, const struct event *note,
+                          fact_consumer *consume, void *context)
+{
+    (void)trace, (void)node, (void)note, (void)consume, (void)context;
+    return false;
+}

@@ -1,0 +1,44 @@
+#include "team.h"
+
+struct team team = {.size = 1};
+
+static uint64_t node_events(const struct node *node)
+{
+    uint64_t events = 0;
+    FOR_EACH (struct thread, thread, node->threads)
+        events += thread->events;
+    return events;
+}
+
+static int largest_first(const void *first, const void *second)
+{
+    uint64_t a = node_events(*(struct node **)first), b = node_events(*(struct node **)second);
+    return (a < b) - (a > b);
+}
+
+void team_share_out(Trace *trace)
+{
+    if (team.size == 1)
+        return;
+    g_autoptr(GPtrArray) nodes = g_ptr_array_copy(trace->nodes, NULL, NULL);
+    g_ptr_array_set_free_func(nodes, NULL);
+    g_ptr_array_sort(nodes, largest_first);
+    g_autofree uint64_t *loads = g_new0(uint64_t, team.size);
+    FOR_EACH (struct node, node, nodes) {
+        node->reader = 0;
+        for (uint32_t member = 1; member < team.size; member++)
+            if (loads[member] < loads[node->reader])
+                node->reader = member;
+        loads[node->reader] += node_events(node) + 1;
+    }
+}
+
+void team_pool(const void *bytes, size_t size, finding_consumer *take, void *context)
+{
+    g_autoptr(GPtrArray) all = team.exchange ? team.exchange(bytes, size) : NULL;
+    for (guint member = 0; all && member < all->len; member++) {
+        const void *found = g_bytes_get_data(all->pdata[member], &size);
+        if (member != team.member)
+            take(context, found, size);
+    }
+}
