@@ -98,6 +98,19 @@ EXPORTED unsigned long __instr_here(void)
     return process_is_traced() ? (unsigned long)current_stack << 32 | current_depth() : 0;
 }
 
+/* A catch block knows its function's depth, but not of the regions that stand around the try. */
+static uint32_t depth_with_regions(uint32_t depth)
+{
+    struct section section;
+    if (current_depth() <= depth || !section_open(&section))
+        return depth;
+    while (depth < section.buffer->packer.depth &&
+           names_kind_of_id(section.buffer->stack.ids[depth]) == INSTR_NAME_REGION)
+        depth++;
+    section_close(&section);
+    return depth;
+}
+
 EXPORTED void __instr_back_at(unsigned long place)
 {
     uint32_t stack = (uint32_t)(place >> 32), depth = guard_depth((uint32_t)place);
@@ -106,5 +119,5 @@ EXPORTED void __instr_back_at(unsigned long place)
     if (stack != THIS_STACK && stack != current_stack)
         arrive(stack, NULL, depth);
     else if (this_cursor->thread || (thread_has_recorded() && depth))
-        probe_unwind(depth);
+        probe_unwind(stack == THIS_STACK ? depth_with_regions(depth) : depth);
 }

@@ -127,6 +127,17 @@ uint32_t names_id_of_key(uint32_t key)
     return names_known_id(key);
 }
 
+enum instr_name_kind names_kind_of_id(uint32_t id)
+{
+    if (!id)
+        return INSTR_NAME_FUNCTION;
+    lock_take(&lock);
+    const struct name *name = name_at(copy_of_key.ids[names_key(id, names_first_key)]);
+    enum instr_name_kind kind = names_kind(name->texts);
+    lock_release(&lock);
+    return kind;
+}
+
 void names_after_fork(void)
 {
     lock = (struct lock){0};

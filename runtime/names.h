@@ -29,6 +29,7 @@ enum instr_name_kind names_kind(const char *where);
 /* These need signals to be blocked, and return 0 if the recording has stopped. */
 uint32_t names_id_of_site(unsigned *site, const char *where, const char *signature);
 uint32_t names_id_of_key(uint32_t key);
+enum instr_name_kind names_kind_of_id(uint32_t id);
 
 void names_after_fork(void);
 

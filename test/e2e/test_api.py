@@ -88,7 +88,7 @@ class Header(WrapperCase):
             int main() {
                 std::atomic<long> items(7);
                 instr_counter("items", items);
-                { INSTR_REGION("try"); try { fails(1); } catch (int) {} } INSTR_REGION("caught");
+                { INSTR_REGION("try"); try { fails(1); } catch (int) { INSTR_REGION("caught"); } }
                 [] { INSTR_REGION("in lambda"); }();
                 after();
             }
@@ -98,9 +98,9 @@ class Header(WrapperCase):
             self.trace("./a.out")
             self.assertEqual(self.paths("traces").keys(), {
                 "main", "main;try", "main;try;fails<int>(int)", "main;try;fails<int>(int);thrown",
-                "main;caught",
-                "main;caught;main::(lambda at app.cc:9)()", "main;caught;main::(lambda at app.cc:9)();in lambda",
-                "main;caught;after()"})
+                "main;try;caught",
+                "main;main::(lambda at app.cc:9)()", "main;main::(lambda at app.cc:9)();in lambda",
+                "main;after()"})
 
     def test_c_jumps_past_a_region_and_inline_functions(self):
         self.write("app.c", """\
