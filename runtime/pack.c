@@ -136,6 +136,49 @@ static size_t pack_many(struct instr_packer *packer, const uint64_t *slots, size
 
 #endif
 
+/* Plain calls with short notes among them, such as their arguments, where no group would hold. */
+__attribute__((noinline)) static size_t pack_among_notes(struct instr_packer *packer,
+                                                         const uint64_t *slots, size_t count)
+{
+    enum {
+        AFTER_A_NOTE = 16
+    };
+    uint64_t time = packer->time_ns - packer->epoch_ns;
+    uint8_t *out = packer->out;
+    uint32_t *top = packer->stack + packer->depth, note_groups = 0;
+    size_t index = 0;
+    for (size_t stop = count > 0; index < stop; index++) {
+        uint64_t slot = __atomic_load_n(&slots[index], __ATOMIC_ACQUIRE);
+        uint64_t delta = (slot >> 32) - time;
+        uint32_t code = (uint32_t)slot;
+        if (code >> INSTR_SLOT_VALUE_BITS == INSTR_SLOT_SHORT_NOTE) {
+            unsigned type = (uint8_t)(code >> INSTR_SLOT_NOTE_TYPE_SHIFT), size = code >> 16 & 7;
+            *(instr_u64 *)out = INSTR_PACKED_CODED | type << 8 | size << 24 | slot << 32;
+            *(instr_u64 *)(out + 6) = slot >> 32;
+            out += 4 + size;
+            note_groups |= INSTR_NOTE_GROUP(type);
+            stop = index + AFTER_A_NOTE < count ? index + AFTER_A_NOTE : count;
+            continue;
+        }
+        if (unlikely(delta >= INSTR_WIDE_DELTAS || code > UINT16_MAX))
+            break;
+        time = slot >> 32;
+        if (code == INSTR_SLOT_EXIT) {
+            out = instr_pack_event(out, delta, false, 0);
+            top--;
+        } else {
+            out = instr_pack_event(out, delta, true, code);
+            *top++ = code;
+        }
+    }
+    packer->out = out;
+    packer->depth = (uint32_t)(top - packer->stack);
+    packer->events += (uint32_t)index;
+    packer->note_groups |= note_groups;
+    packer->time_ns = packer->epoch_ns + time;
+    return index;
+}
+
 size_t pack(struct instr_packer *packer, const uint64_t *slots, size_t index, size_t limit,
             size_t size)
 {
@@ -143,6 +186,8 @@ size_t pack(struct instr_packer *packer, const uint64_t *slots, size_t index, si
     struct instr_packer local = *packer;
     while (index < limit) {
         index += pack_many(&local, slots + index, limit - index);
+        if (local.note_groups)
+            index += pack_among_notes(&local, slots + index, limit - index);
         size_t used = index < limit ? instr_pack_at(&local, slots, index, size) : 0;
         if (!used)
             break;
