@@ -3,7 +3,7 @@
 # make lint       formatting, static analysis and warnings as errors
 # make sanitize   the tests again, with the wrapper and tools built under sanitizers
 # make bench      speed beside uftrace and the clock's floor
-# make interop    the exports, read by Perfetto itself
+# make interop    the exports, read by their own tools
 # make corpus, make stress, make fuzz   the long runs
 #
 # Each part's build.mk adds to PRODUCTS and SOURCES, and sets PART_CFLAGS for its files.
