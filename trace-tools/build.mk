@@ -14,3 +14,5 @@ trace-tools_LIBS := -lz -ldw -lelf -lstdc++ -lm $(OTF2_LIBS)
 $(BUILD)/bin/instr: $(call objects,$(TOOL_SOURCES))
 	@mkdir -p $(@D)
 	$(LINK) $(trace-tools_LIBS) $(GLIB_LIBS)
+
+-include trace-tools/view/build.mk
