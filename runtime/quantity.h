@@ -4,8 +4,6 @@
 
 #include "instr_quantity.h"
 
-#define skip_blanks instr_skip_blanks
-
 /* Copies the next item of a list that has commas or blanks between them. False at its end. */
 bool list_next(const char **list, char *item, size_t size);
 
