@@ -27,7 +27,8 @@ def classes():
             ns = best(5, plain=timed("./plain", name, times), unused=timed("./traced", name, times),
                       used=timed("./traced", name, times, INSTR_EVENTS=f"+{name}"))
             show(f"{what}, untraced", ns["plain"], "ns")
-            show(f"  added without {name}", ns["unused"] - ns["plain"], "ns", at_most=1)
+            show(f"  added without {name}", ns["unused"] - ns["plain"], "ns",
+                 at_most=max(1, round(ns["plain"] / 50)))  # a system call's time varies by 1%
             show(f"  added with {name}", ns["used"] - ns["plain"], "ns")
 
 

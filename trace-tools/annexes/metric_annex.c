@@ -12,7 +12,7 @@ enum {
     COVERED = INSTR_METRIC_COUNT,
     QUANTITIES,
     /* A reading that comes later than this after its entry may have waited for the CPU. */
-    PROMPT_NS = 2000,
+    PROMPT_NS = 5000,
 };
 
 struct quantities {
