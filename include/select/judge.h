@@ -178,7 +178,8 @@ static inline struct select_verdict select_judge(const struct select_filter *fil
             continue;
         search.filter = filter;
         search.decisive = NULL;
-        select_try_names(&search);
+        if (*candidate->names)
+            select_try_names(&search);
         if (candidate->mangled_name)
             select_try_symbol(&search, candidate->mangled_name);
         for (const char *const *path = candidate->paths; *path; path++)

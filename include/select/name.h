@@ -4,13 +4,19 @@
 
 #include "chars.h"
 
+static inline bool select_is_operator(const char *at)
+{
+    const char *end = select_after(at, "operator");
+    return end && !select_is_word(*end);
+}
+
 /* One character; or a whole word, with the signs of an operator, which open and close nothing. */
 static inline const char *select_next_piece(const char *at)
 {
     const char *end = select_skip_word(at);
     if (end == at)
         return at + (select_after(at, "->") ? 2 : 1);
-    if (end != select_after(at, "operator"))
+    if (!select_is_operator(at))
         return end;
     if (select_after(end, "()") || *end == ',')
         return end + (*end == ',' ? 1 : 2);
@@ -27,11 +33,6 @@ static inline const char *select_next_group(const char *at)
         at = select_next_piece(at);
     } while (depth && *at);
     return at;
-}
-
-static inline bool select_is_operator(const char *at)
-{
-    return select_after(at, "operator") == select_skip_word(at);
 }
 
 /* "(anonymous namespace)" and "(lambda at a.cc:3)" are names, not lists. */

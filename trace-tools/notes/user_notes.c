@@ -81,12 +81,14 @@ bool explain_user_note(const Trace *trace, const struct node *node, const struct
         break;
     case INSTR_NOTE_PAYLOAD:
         fact.word = note.offset ? "more_bytes" : "bytes";
-        fact.text = text = user_note_text(&note);
+        text = user_note_text(&note);
+        fact.text = text;
         break;
     case INSTR_NOTE_MARK:
     case INSTR_NOTE_THREAD_NAME:
         fact.word = note.type == INSTR_NOTE_MARK ? "mark" : "thread_name";
-        fact.name = text = user_note_text(&note);
+        text = user_note_text(&note);
+        fact.name = text;
         break;
     case INSTR_NOTE_TIMER_START:
         fact.word = "timer_start";
