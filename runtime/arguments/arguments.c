@@ -102,7 +102,8 @@ static inline uint64_t short_varint(uint32_t number, unsigned size)
 }
 
 /* Most arguments are small integers, whose note is made in a register and takes one slot. */
-static inline bool commit_small_integer(const unsigned *site, unsigned form, const void *value)
+__attribute__((always_inline)) static inline bool
+commit_small_integer(const unsigned *site, unsigned form, const void *value)
 {
     unsigned type = (uint8_t)form, size = form >> INSTR_FORM_SIZE_SHIFT; /* huge for a pack */
     if (unlikely(type > INSTR_ARGUMENT_ADDRESS || size > sizeof(uint64_t) || !value))
@@ -121,16 +122,26 @@ static inline bool commit_small_integer(const unsigned *site, unsigned form, con
                          0);
 }
 
-__attribute__((noinline)) static void record_slowly(unsigned *site, const char *where,
-                                                    unsigned form, const void *value)
-{
-    record(note_name(site, where), form, value, 0);
-}
-
-EXPORTED void __instr_argument(unsigned *site, const char *where, unsigned form, const void *value)
+__attribute__((noinline)) static void record_any(unsigned *site, const char *where, unsigned form,
+                                                 const void *value)
 {
     if (!commit_small_integer(site, form, value))
-        record_slowly(site, where, form, value);
+        record(note_name(site, where), form, value, 0);
+}
+
+/* The commonest forms get code of their own, in which the form is a constant. */
+EXPORTED void __instr_argument(unsigned *site, const char *where, unsigned form, const void *value)
+{
+    enum {
+        INT = INSTR_ARGUMENT_SIGNED | sizeof(int) << INSTR_FORM_SIZE_SHIFT,
+        LONG = INSTR_ARGUMENT_SIGNED | sizeof(long) << INSTR_FORM_SIZE_SHIFT,
+        SIZE = INSTR_ARGUMENT_UNSIGNED | sizeof(size_t) << INSTR_FORM_SIZE_SHIFT,
+    };
+    bool is_done = form == INT    ? commit_small_integer(site, INT, value)
+                   : form == LONG ? commit_small_integer(site, LONG, value)
+                                  : form == SIZE && commit_small_integer(site, SIZE, value);
+    if (unlikely(!is_done))
+        record_any(site, where, form, value);
 }
 
 static bool is_named_in(const char *signature, const char *where)
