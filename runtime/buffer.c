@@ -52,14 +52,20 @@ void buffer_flush(struct buffer *buffer)
         block_write(buffer, buffer->packed, false);
 }
 
+/* Its block may not be kept for good, and then nothing else would show that the lap is spent. */
+static void end_lap(struct buffer *buffer)
+{
+    __atomic_store_n(&buffer->ring->checksum, INSTR_RING_IDLE, __ATOMIC_RELAXED);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+}
+
 /* `stamp` must be a multiple of the size, and above all that this buffer has used. */
 static void begin_lap(struct buffer *buffer, uint32_t stamp)
 {
     typedef uint64_t pair __attribute__((vector_size(16), aligned(8)));
 
     struct instr_ring *ring = buffer->ring;
-    __atomic_store_n(&ring->checksum, INSTR_RING_IDLE, __ATOMIC_RELAXED);
-    __atomic_thread_fence(__ATOMIC_RELEASE);
+    end_lap(buffer);
     pair empty = {instr_slot(stamp, INSTR_SLOT_EMPTY), instr_slot(stamp + 1, INSTR_SLOT_EMPTY)};
     pair *slots = (pair *)ring->slots, *end = slots + buffer->size / 2;
 #pragma GCC unroll 4
@@ -92,6 +98,7 @@ static bool take_ring(struct buffer *buffer, size_t size)
     if (!ring)
         return false;
     if (buffer->ring) {
+        end_lap(buffer);
         memcpy(ring->thread_name, buffer->ring->thread_name, sizeof ring->thread_name);
         for (size_t i = buffer->packed; i < buffer->size; i++)
             buffer->ring->slots[i] = instr_slot(buffer->ring->stamp - 1, INSTR_SLOT_EMPTY);
@@ -134,6 +141,7 @@ bool buffer_assign(struct buffer *buffer, uint32_t thread, uint32_t tid)
         buffer_catch_up(buffer);
         if (!block_write(buffer, buffer->size, false))
             return false;
+        end_lap(buffer);
         buffer->work = INSTR_RECORD_SETUP;
     } else {
         buffer->stack = (struct id_array){buffer->first_stack, BUFFER_FIRST_STACK};
@@ -155,7 +163,7 @@ bool buffer_assign(struct buffer *buffer, uint32_t thread, uint32_t tid)
     };
     buffer->head = (struct instr_events_head){.thread = thread, .tid = tid};
     buffer->laps = 0;
-    buffer->paused = buffer->fold.is_active = buffer->tick.in_use = false;
+    buffer->paused = buffer->fold.is_active = buffer->tick.in_use = buffer->tick.is_dense = false;
     buffer->pause_clock =
         (int64_t)instr_paused_ns(node_status->pause_clock, buffer->packer.time_ns);
     if (!block_begin(buffer, 0))

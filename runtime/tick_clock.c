@@ -79,15 +79,13 @@ void tick_review(struct buffer *buffer, struct cursor *cursor)
     uint64_t tick = *tick_now, now = clock_ticks(), checked = cursor->tick_checked;
     uint64_t scale = buffer->epoch.scale;
     cursor->tick_checked = now;
-    if (!buffer->tick.in_use)
-        return;
     bool is_stalled = ns_between(scale, tick, now) > INSTR_STALL_NS;
+    if (is_stalled && buffer->tick.is_dense)
+        note_stall(buffer, tick, now);
+    else if (buffer->tick.in_use && ticker->stall_ended[clock_is_system] > checked)
+        note_stall(buffer, ticker->stall_began[clock_is_system], now);
     if (is_stalled || ns_between(scale, checked, now) > LONGEST_UNCHECKED_NS)
         buffer->tick.in_use = false;
-    if (is_stalled || ticker->stall_ended[clock_is_system] > checked) {
-        uint64_t began = is_stalled ? tick : ticker->stall_began[clock_is_system];
-        note_stall(buffer, began, now);
-    }
 }
 
 void tick_end_lap(struct buffer *buffer, size_t slots)
@@ -95,7 +93,7 @@ void tick_end_lap(struct buffer *buffer, size_t slots)
     if (!tick_now)
         return;
     uint64_t tick = *tick_now, now = clock_ticks(), scale = buffer->epoch.scale;
-    buffer->tick.in_use = ns_between(scale, buffer->tick.lap_began, now) < DENSE_NS * slots &&
-                          ns_between(scale, tick, now) <= INSTR_STALL_NS;
+    buffer->tick.is_dense = ns_between(scale, buffer->tick.lap_began, now) < DENSE_NS * slots;
+    buffer->tick.in_use = buffer->tick.is_dense && ns_between(scale, tick, now) <= INSTR_STALL_NS;
     buffer->tick.lap_began = now;
 }

@@ -18,6 +18,7 @@ extern const volatile uint64_t *tick_now __attribute__((visibility("hidden")));
 
 /* A thread's, in its buffer. */
 struct tick_use {
+    bool is_dense; /* its last lap was */
     bool in_use;
     uint64_t lap_began;
     uint64_t stall_noted; /* when the last stall that it has marked began */

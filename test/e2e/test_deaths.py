@@ -16,7 +16,9 @@ ON_HOST = {"INSTR_BUFFER_DIR": "/dev/shm"}
 class Killing(TracedCase):
     def assertAgreesWithCounters(self, threads):
         """A call is recorded before its body counts it, so the trace may be ahead by one."""
-        self.instr("check")
+        done = self.instr("check", status=None)
+        if done.returncode:
+            self.assertRegex(done.stderr, r"\A.*reading.*\n.*reached INSTR_MAX_SIZE.*\n.*not whole\n\Z")
         counters = array.array("q", (self.dir / "counters").read_bytes())
         calls = self.calls()
         for i in range(threads):

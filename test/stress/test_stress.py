@@ -10,6 +10,11 @@ class Stress(test_deaths.Killing):
     def test_200_kills_with_buffers_on_the_host(self):
         self.kill_at_random(200, seed=4, env={"INSTR_BUFFER_DIR": self.dir})
 
+    def test_200_kills_in_each_mode_that_keeps_totals(self):
+        for env in [{"INSTR_MODE": "profile"}, {"INSTR_BUDGET": "5%"}, {"INSTR_MAX_SIZE": "128K"},
+                    {"INSTR_MODE": "profile", "INSTR_BUDGET": "50%", "INSTR_BUFFER_DIR": self.dir}]:
+            self.kill_at_random(200, seed=5, env=env)
+
     def test_2000_live_threads(self):
         self.assertEqual(self.both("unobtrusive", "live_threads", 2000).stdout, "0 3\n")
         self.assertEqual(self.paths()["waiting;work"], 2000 * 1500)

@@ -3,6 +3,7 @@
 #include "estimate.h"
 #include "overhead.h"
 #include "reader/parallel.h"
+#include "reader/team.h"
 #include "reader/totals.h"
 #include "tree_focus.h"
 
@@ -52,15 +53,34 @@ static void consume(void *context, const struct event *events, size_t count)
     worker->last_ns = last_ns;
 }
 
-static void absorb(struct worker *sum, struct worker *other)
+static void add_paths(void *context, const void *bytes, size_t size)
 {
-    g_autofree uint32_t *in_sum = g_new0(uint32_t, other->table->paths->len);
-    for (guint number = 1; number < other->table->paths->len; number++) {
-        const struct path *path = path_at(other->table, number);
+    struct worker *sum = context;
+    const struct path *paths = bytes;
+    size_t count = size / sizeof *paths;
+    g_autofree uint32_t *in_sum = g_new0(uint32_t, count);
+    for (size_t number = 1; number < count; number++) {
+        const struct path *path = &paths[number];
         in_sum[number] =
             path_table_child(sum->table, in_sum[path->parent], path->function, path->role);
         cost_add(&path_at(sum->table, in_sum[number])->cost, &path->cost);
     }
+}
+
+static void add_work(void *context, const void *work, size_t size)
+{
+    (void)size;
+    tracer_work_add(&((struct worker *)context)->work, *(const struct tracer_work *)work);
+}
+
+static size_t paths_size(const struct worker *worker)
+{
+    return worker->table->paths->len * sizeof(struct path);
+}
+
+static void absorb(struct worker *sum, struct worker *other)
+{
+    add_paths(sum, other->table->paths->data, paths_size(other));
     tracer_work_add(&sum->work, other->work);
     path_table_free(other->table);
 }
@@ -130,9 +150,13 @@ static CallTree *build(Trace *trace, const struct thread *only, bool compensates
         workers[i].table = path_table_new();
         contexts[i] = &workers[i];
     }
-    parallel_read_parts(trace, parts, NULL, consume, contexts);
+    parallel_read_parts(trace, parts, only ? NULL : team_reads_part, consume, contexts);
     for (guint i = 1; i < count; i++)
         absorb(workers, &workers[i]);
+    if (!only) {
+        team_pool(workers->table->paths->data, paths_size(workers), add_paths, workers);
+        team_pool(&workers->work, sizeof workers->work, add_work, workers);
+    }
     for (guint i = 0; i < (only ? 1 : trace->nodes->len); i++) {
         const struct node *node = only ? only->node : trace->nodes->pdata[i];
         FOR_EACH (struct fold, fold, node->folds)
@@ -141,6 +165,7 @@ static CallTree *build(Trace *trace, const struct thread *only, bool compensates
     }
 
     g_autoptr(PathTable) table = workers->table;
+    path_table_sort(table);
     charge_probes(table, trace->event_cost_ps);
     bool has_all_counts = !only && !focus_needs_events(focus) && !focus->lacks_threads;
     CallTree *tree = g_new(CallTree, 1);

@@ -33,6 +33,10 @@ static inline guint path_key_hash(const void *key)
     return (guint)((uint64_t)key * UINT64_C(0x9E3779B97F4A7C15) >> 32);
 }
 
+/* Numbers the paths in an order that does not depend on who met them first. No more can be added.
+ */
+void path_table_sort(PathTable *table);
+
 uint32_t path_table_find(PathTable *table, uint64_t key);
 
 /* Adds the path if it is new, which moves the others. */

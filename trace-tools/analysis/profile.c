@@ -2,6 +2,7 @@
 
 #include "overhead.h"
 #include "reader/parallel.h"
+#include "reader/team.h"
 
 /* Nanoseconds on a clock that stands still while the tracer works, and events. */
 typedef uint64_t span __attribute__((vector_size(16)));
@@ -84,6 +85,22 @@ static struct cost cost_of(const struct row *row, uint64_t event_ps)
                          .self_overhead_ns = ns_of(row->self[1], event_ps)};
 }
 
+static void add_rows(void *context, const void *bytes, size_t size)
+{
+    struct worker *sum = context;
+    const struct row *rows = bytes;
+    size_t count = size / sizeof *rows - 1;
+    for (size_t i = 0; i < count; i++) {
+        sum->rows[i].self += rows[i].self;
+        sum->rows[i].total += rows[i].total;
+        sum->rows[i].calls += rows[i].calls;
+        sum->rows[i].unfinished += rows[i].unfinished;
+    }
+    struct tracer_work work;
+    memcpy(&work, &rows[count], sizeof work);
+    tracer_work_add(&sum->work, work);
+}
+
 /* Twice as fast as by way of the tree. */
 static Profile *profile_of_events(Trace *trace)
 {
@@ -96,18 +113,27 @@ static Profile *profile_of_events(Trace *trace)
         workers[i]->rows = g_new0(struct row, function_count + spare);
     }
     g_autoptr(GArray) parts = trace_unfolded_parts(trace, NULL, EVENTS_PER_PART);
-    parallel_read_parts(trace, parts, NULL, consume, (void **)workers);
+    parallel_read_parts(trace, parts, team_reads_part, consume, (void **)workers);
 
-    Profile *profile = g_new0(Profile, 1);
-    profile->costs = g_new0(struct cost, function_count);
+    /* One more row holds the tracer's work, to go to the rest of the team. */
+    struct worker *sum = workers[0];
+    size_t size = (function_count + 1) * sizeof *sum->rows;
+    for (guint i = 0; i < count; i++)
+        memcpy(&workers[i]->rows[function_count], &workers[i]->work, sizeof sum->work);
+    for (guint i = 1; i < count; i++)
+        add_rows(sum, workers[i]->rows, size);
+    memcpy(&sum->rows[function_count], &sum->work, sizeof sum->work);
+    team_pool(sum->rows, size, add_rows, sum);
+
+    Profile *profile = g_new(Profile, 1);
+    *profile = (Profile){g_new0(struct cost, function_count), {.work = sum->work}};
+    for (guint function = 0; function < function_count; function++) {
+        struct cost cost = cost_of(&sum->rows[function], trace->event_cost_ps);
+        if (focus_has_function(&trace->focus, function))
+            profile->costs[function] = cost;
+        cost_add(&profile->totals.cost, &cost);
+    }
     for (guint i = 0; i < count; i++) {
-        for (guint function = 0; function < function_count; function++) {
-            struct cost cost = cost_of(&workers[i]->rows[function], trace->event_cost_ps);
-            if (focus_has_function(&trace->focus, function))
-                cost_add(&profile->costs[function], &cost);
-            cost_add(&profile->totals.cost, &cost);
-        }
-        tracer_work_add(&profile->totals.work, workers[i]->work);
         g_free(workers[i]->rows);
         g_free(workers[i]->frames);
         g_free(workers[i]);

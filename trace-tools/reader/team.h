@@ -6,7 +6,7 @@
 #ifndef READER_TEAM_H
 #define READER_TEAM_H
 
-#include "trace.h"
+#include "parts.h"
 
 extern struct team {
     uint32_t member;
@@ -21,6 +21,13 @@ void team_share_out(Trace *trace);
 static inline bool team_reads(const struct node *node)
 {
     return node->reader == team.member;
+}
+
+/* The same, for parallel_read_parts. */
+static inline bool team_reads_part(void *context, struct part part)
+{
+    (void)context;
+    return team_reads(part.thread->node);
 }
 
 /*
