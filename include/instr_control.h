@@ -72,7 +72,8 @@ enum {
 /* Each pair is the cycle counter and CLOCK_MONOTONIC. */
 struct instr_ticker {
     uint64_t now[2];
-    _Alignas(128) uint64_t stall_began[2];
+    char rest_of_cache_line[112];
+    uint64_t stall_began[2];
     uint64_t stall_ended[2];
     char magic[8];
     int32_t pid;

@@ -5,7 +5,7 @@ UNUSED_EXPORTER := trace-tools/export/otf2$(if $(OTF2_LIBS),_absent).c
 
 TOOL_SOURCES := $(filter-out $(UNUSED_EXPORTER),$(wildcard trace-tools/*.c trace-tools/*/*.c))
 SOURCES += $(TOOL_SOURCES)
-PRODUCTS += $(BUILD)/bin/instr
+PRODUCTS += $(BUILD)/bin/instr $(BUILD)/bin/instr-mpi
 
 $(call part_cflags,trace-tools/,-Itrace-tools $(GLIB_CFLAGS) $(OTF2_CFLAGS) $(SANITIZE))
 trace-tools_OBJECTS := $(call objects,$(filter-out trace-tools/main.c,$(TOOL_SOURCES)))
@@ -14,5 +14,8 @@ trace-tools_LIBS := -lz -ldw -lelf -lstdc++ -lm $(OTF2_LIBS)
 $(BUILD)/bin/instr: $(call objects,$(TOOL_SOURCES))
 	@mkdir -p $(@D)
 	$(LINK) $(trace-tools_LIBS) $(GLIB_LIBS)
+
+$(BUILD)/bin/instr-mpi: $(BUILD)/bin/instr
+	ln -sf $(<F) $@
 
 -include trace-tools/view/build.mk

@@ -1,6 +1,7 @@
 /* instr COMMAND [OPTIONS] [TRACE] */
 #include "commands/command.h"
 #include "commands/focus_options.h"
+#include "commands/mpi_team.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -58,6 +59,17 @@ static bool parse_options(const struct command *command, GStrv *arguments, GErro
     return g_option_context_parse_strv(context, arguments, error);
 }
 
+static bool join_team(const struct command *command, GError **error)
+{
+    static const char *const shared_out[] = {"report", "tree", "messages", "waits", NULL};
+    if (!mpi_team_join(error))
+        return false;
+    if (!g_strv_contains(shared_out, command->name))
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                    "instr-mpi has only report, tree, messages and waits");
+    return !*error;
+}
+
 static int execute(const struct command *command, char **argv, GError **error)
 {
     g_auto(GStrv) arguments = g_strdupv(argv);
@@ -90,7 +102,9 @@ int main(int argc, char **argv)
     }
 
     g_autoptr(GError) error = NULL;
-    int status = execute(command, argv + 1, &error);
+    bool is_team = g_str_has_suffix(argv[0], "instr-mpi");
+    int status =
+        is_team && !join_team(command, &error) ? EXIT_FAILURE : execute(command, argv + 1, &error);
     if (error && error->domain == G_OPTION_ERROR) {
         tell("%s (see `instr %s --help`)", error->message, command->name);
         return EXIT_USAGE;

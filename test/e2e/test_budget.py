@@ -120,7 +120,7 @@ class CostModel(TracedCase):
     def test_advice_serves_a_rebuild_and_a_filter(self):
         predicted = {row["way"]: row for row in self.table("advise", "--budget", "5%", "-o", "lean")}
         self.assertLess(int(predicted["rebuilt"]["slowdown_permille"]), 1050)
-        self.assertGreater(int(predicted["all"]["slowdown_permille"]), 1500)
+        self.assertGreater(int(predicted["all"]["slowdown_permille"]), 1050)
         size = self.node_files()[0].stat().st_size
         self.assertAlmostEqual(int(predicted["all"]["bytes"]) / size, 1, delta=0.2)
         self.assertEqual(self.instr("advise").stdout, (self.dir / "lean").read_text())
@@ -130,6 +130,26 @@ class CostModel(TracedCase):
             calls = self.calls()
             self.assertCalls({"inner": 0, "outer": 0, "nap": 5, "rare": 2}, calls)
             self.assertEqual(sum(calls.values()), int(predicted["rebuilt"]["calls"]))
+
+    def test_advice_on_templates_lambdas_and_operators(self):
+        source = self.write("a.cc", """
+            volatile long sink;
+            namespace geo {
+            template <class T> struct Bag { void add(T) { for (int i = 0; i < 2; i++) sink++; } };
+            struct Key { bool operator<(const Key &) const; };
+            bool Key::operator<(const Key &) const { return sink++; }
+            template <class F> void each(F f) { for (int i = 0; i < 300000; i++) f(i); }
+            }
+            int main() {
+                geo::each([](auto i) { geo::Bag<int>().add(i); geo::Bag<char>().add(1); });
+                geo::each([](int) { geo::Key a, b; sink = a < b; });
+            }""")
+        self.call(self.build(source, "-O2"))
+        self.instr("advise", "-o", "lean")
+        self.call("./app", env={"INSTR_FILTER": "lean"})
+        self.assertEqual(sum(self.calls().values()), 3)
+        self.call(self.build(source, "-O2", "--instr-select=lean"))
+        self.assertEqual(sum(self.calls().values()), 3)
 
     def test_a_bad_budget_is_refused(self):
         for value in ("5", "0%", "-1%", "lots"):

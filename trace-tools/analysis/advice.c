@@ -2,6 +2,7 @@
 
 #include "instr_ring.h"
 #include "overhead.h"
+#include "reader/stem.h"
 
 #include <math.h>
 
@@ -60,18 +61,33 @@ static int most_calls_first(const void *first, const void *second)
                                 : strcmp(a->name, b->name);
 }
 
+/* The instantiations of a template or a generic lambda can only be left out together. */
+static GHashTable *template_stems(const Trace *trace)
+{
+    GHashTable *stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (struct function, function, trace->functions)
+        if (name_has_arguments(function->name) || strstr(function->name, "(lambda at "))
+            g_hash_table_add(stems, name_stem(function->name));
+    return stems;
+}
+
+static char *selectable_name(GHashTable *stems, const struct function *function)
+{
+    g_autofree char *stem = name_stem(function->name);
+    return g_strdup(g_hash_table_contains(stems, stem) ? stem : function->name);
+}
+
 static GArray *gather(const Trace *trace, const Profile *profile)
 {
+    g_autoptr(GHashTable) stems = template_stems(trace);
     GArray *candidates = g_array_new(false, false, sizeof(struct candidate));
     g_array_set_clear_func(candidates, candidate_clear);
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = FUNCTION_UNKNOWN + 1; i < trace->functions->len; i++) {
         const struct cost *cost = &profile->costs[i];
-        const char *name = trace_function(trace, i)->name, *number = strstr(name, " #");
         if (!cost->calls)
             continue;
-        struct candidate fresh = {
-            .name = g_strndup(name, number ? (size_t)(number - name) : strlen(name))};
+        struct candidate fresh = {.name = selectable_name(stems, trace_function(trace, i))};
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, fresh.name));
         if (place) {
             g_free(fresh.name);

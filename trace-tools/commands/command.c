@@ -6,6 +6,7 @@
 #include "progress.h"
 #include "reader/printable.h"
 #include "reader/runs.h"
+#include "reader/team.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -160,6 +161,12 @@ Trace *command_open_trace(char **operands, GError **error)
     g_autoptr(Trace) trace = trace_open((const char *const *)paths, error);
     if (!trace && !*operands && !g_file_test(paths[0], G_FILE_TEST_EXISTS))
         g_prefix_error(error, "no trace yet; run a program that was built with cc-instr: ");
+    if (trace && !team_agrees(trace)) {
+        g_set_error(error, TRACE_ERROR, 0,
+                    "%s: the ranks see different traces; is the program still running?",
+                    trace->path);
+        return NULL;
+    }
     return trace && focus_apply(trace, error) ? g_steal_pointer(&trace) : NULL;
 }
 
@@ -186,6 +193,7 @@ bool command_read_and_write(const struct command *command, char **operands, GErr
         write_with_progress(command, trace, output, error) && output_finish(output, error);
     if (!command->has_footer || chosen_format != TABLE_TEXT)
         tell_remarks(trace);
+    team_pool_problems(trace);
     tell_problems(trace);
     return written;
 }

@@ -4,6 +4,7 @@
 #include "instr_quantity.h"
 #include "notes/fact.h"
 #include "reader/model.h"
+#include "reader/stem.h"
 
 #define MARK_PREFIX "mark:"
 
@@ -106,19 +107,8 @@ const GOptionEntry focus_options[] = {
 /* A C++ function may be named without its parameters, and without its template's arguments. */
 static bool function_matches(const GPtrArray *globs, const char *name)
 {
-    const char *anonymous = g_strrstr(name, "(anonymous namespace)");
-    const char *call = strstr(name, "operator()");
-    const char *after = call ? call + strlen("operator()") : anonymous ? anonymous + 1 : name;
-    g_autofree char *stem = g_strndup(name, (size_t)(after - name) + strcspn(after, "("));
-    g_autoptr(GString) generic = g_string_new(NULL);
-    int depth = 0;
-    for (const char *at = stem; *at; at++) {
-        depth += *at == '<';
-        if (!depth)
-            g_string_append_c(generic, *at);
-        depth -= depth && *at == '>';
-    }
-    return globs_match(globs, name) || globs_match(globs, stem) || globs_match(globs, generic->str);
+    g_autofree char *bare = name_without_parameters(name), *stem = name_stem(name);
+    return globs_match(globs, name) || globs_match(globs, bare) || globs_match(globs, stem);
 }
 
 /* By the whole path, or by any of its ends. */

@@ -1,5 +1,7 @@
 #include "team.h"
 
+#include <string.h>
+
 struct team team = {.size = 1};
 
 static uint64_t node_events(const struct node *node)
@@ -41,4 +43,38 @@ void team_pool(const void *bytes, size_t size, finding_consumer *take, void *con
         if (member != team.member)
             take(context, found, size);
     }
+}
+
+struct outline {
+    uint64_t nodes, functions, events, duration_ns;
+    bool agrees;
+};
+
+static void compare_outline(void *context, const void *bytes, size_t size)
+{
+    struct outline *own = context;
+    own->agrees &= memcmp(own, bytes, size) == 0;
+}
+
+bool team_agrees(const Trace *trace)
+{
+    struct outline own = {trace->nodes->len, trace->functions->len, trace_count(trace).events,
+                          trace_duration_ns(trace), true};
+    team_pool(&own, offsetof(struct outline, agrees), compare_outline, &own);
+    return own.agrees;
+}
+
+static void add_problems(void *trace, const void *bytes, size_t size)
+{
+    for (const char *text = bytes; size && text < (const char *)bytes + size;
+         text += strlen(text) + 1)
+        trace_add_problem(trace, "%s", text);
+}
+
+void team_pool_problems(Trace *trace)
+{
+    g_autoptr(GString) texts = g_string_new(NULL);
+    FOR_EACH (char, problem, trace->problems)
+        g_string_append_len(texts, problem, (gssize)strlen(problem) + 1);
+    team_pool(texts->str, texts->len, add_problems, trace);
 }

@@ -37,4 +37,9 @@ static inline bool team_reads_part(void *context, struct part part)
 typedef void finding_consumer(void *context, const void *bytes, size_t size);
 void team_pool(const void *bytes, size_t size, finding_consumer *take, void *context);
 
+/* False if the members have not opened the same trace, as while it is still being written. */
+bool team_agrees(const Trace *trace);
+/* Gives each the damage that the others have met. */
+void team_pool_problems(Trace *trace);
+
 #endif
