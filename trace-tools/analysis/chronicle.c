@@ -58,13 +58,12 @@ Chronicle *chronicle_new(Trace *trace, uint64_t since_ns)
 {
     GArray *sources = g_array_new(false, false, sizeof(struct source));
     FOR_EACH (struct node, node, trace->nodes) {
-        uint64_t start_ns = node->head.start_ns + node->shift_ns;
+        uint64_t start_ns = node_start_ns(node);
         add_source(sources, node, NULL, EVENT_NODE_START, start_ns);
         add_source(sources, node, NULL, EVENT_NODE_WALL_CLOCK, start_ns);
         FOR_EACH (struct thread, thread, node->threads)
             if (thread->blocks->len && thread_end_ns(thread) >= since_ns)
-                add_source(sources, node, thread, 0,
-                           thread_block(thread, 0)->head.start_ns + node->shift_ns);
+                add_source(sources, node, thread, 0, part_start_ns(part_whole(thread)));
         if (node->status.end)
             add_source(sources, node, NULL, EVENT_NODE_END, node->end_ns);
     }
@@ -163,8 +162,8 @@ static uint64_t time_before_last(const Trace *trace, uint64_t count)
     FOR_EACH_THREAD (thread, trace) {
         for (guint i = 0; i < thread->blocks->len; i++) {
             const struct instr_events_head *head = &thread_block(thread, i)->head;
-            struct span span = {head->start_ns + thread->node->shift_ns, head->events};
-            if (head->end_ns + thread->node->shift_ns < trace->focus.until_ns)
+            struct span span = {node_time_ns(thread->node, head->start_ns), head->events};
+            if (node_time_ns(thread->node, head->end_ns) < trace->focus.until_ns)
                 g_array_append_val(spans, span);
         }
     }

@@ -69,7 +69,7 @@ static void remark_on_node(GPtrArray *remarks, const struct node *node)
                node->filter);
     if (status->filters)
         remark(remarks, "`instr ctl` changed the filter during the run.");
-    uint64_t paused_ns = instr_paused_ns(status->pause_clock, node->end_ns - node->shift_ns);
+    uint64_t paused_ns = instr_paused_ns(status->pause_clock, node_own_ns(node, node->end_ns));
     if (status->pause_clock)
         remark(remarks, "Node %" PRIu32 " was paused for %s%s, which is no function's time.",
                head->number, FORMATTED(format_duration, paused_ns),

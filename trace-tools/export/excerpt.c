@@ -10,7 +10,7 @@ enum {
 
 struct excerpt {
     const uint32_t *ids;
-    uint64_t shift_ns;
+    const struct node *node;
     uint64_t end_ns; /* a call that is unfinished before this has met damage */
     block_consumer *consume;
     void *context;
@@ -91,7 +91,7 @@ static void pack_events(void *context, const struct event *events, size_t count)
     struct excerpt *excerpt = context;
     struct instr_packer *packer = &excerpt->packer;
     for (const struct event *event = events; event < events + count; event++) {
-        uint64_t time_ns = event->time_ns - excerpt->shift_ns;
+        uint64_t time_ns = node_own_ns(excerpt->node, event->time_ns);
         if (packer->out > excerpt->body + BLOCK_BYTES)
             end_block(excerpt);
         if (event_is_call(event)) {
@@ -101,10 +101,11 @@ static void pack_events(void *context, const struct event *events, size_t count)
             packer->out = mempcpy(packer->out, event->note, event->note_size);
             packer->note_groups |= INSTR_NOTE_GROUP(event->note_type);
         } else {
-            instr_pack_record_at(packer, time_ns + event->duration_ns,
+            uint64_t end_ns = node_own_ns(excerpt->node, event->time_ns + event->duration_ns);
+            instr_pack_record_at(packer, end_ns,
                                  event->kind == EVENT_FLUSH ? INSTR_RECORD_FLUSH
                                                             : INSTR_RECORD_SETUP,
-                                 event->duration_ns);
+                                 end_ns - time_ns);
         }
     }
 }
@@ -118,7 +119,7 @@ void excerpt_thread(Trace *trace, const struct thread *thread, const uint32_t *i
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(uint32_t));
     g_autofree struct excerpt *excerpt = g_new(struct excerpt, 1);
     *excerpt = (struct excerpt){.ids = ids,
-                                .shift_ns = thread->node->shift_ns,
+                                .node = thread->node,
                                 .end_ns = thread_end_ns(thread),
                                 .consume = consume,
                                 .context = context,

@@ -5,7 +5,7 @@
 
 static uint64_t last_known_ns(const struct node *node)
 {
-    uint64_t last = MAX(node->head.start_ns, node->status.end_ns) + node->shift_ns;
+    uint64_t last = node_time_ns(node, MAX(node->head.start_ns, node->status.end_ns));
     FOR_EACH (struct thread, thread, node->threads)
         if (thread->blocks->len)
             last = MAX(last, thread_end_ns(thread));
@@ -25,7 +25,7 @@ void clocks_align(Trace *trace)
             node->shift_ns -= (uint64_t)difference;
         else
             g_hash_table_insert(first_on_host, node->host, node);
-        origin_ns = MIN(origin_ns, node->head.start_ns + node->shift_ns);
+        origin_ns = MIN(origin_ns, node_start_ns(node));
     }
     FOR_EACH (struct node, node, trace->nodes) {
         node->shift_ns -= origin_ns;

@@ -13,7 +13,7 @@ struct decoder {
     struct bytes body;
     uint64_t position; /* where the next block must start to follow on */
     bool follows_on;
-    uint64_t time_ns;
+    uint64_t time_ns; /* see move_on_to */
     uint64_t last_event_ns;
 
     /* stack[1] is the outermost call and stack[depth] the innermost. Below them there may be
@@ -101,9 +101,26 @@ static enum event_kind closing_at_gap(const struct node *node)
 /* A thread that has been in one call since before a pause has not recorded it. */
 static uint64_t end_of_recording_ns(const struct node *node)
 {
-    if (!instr_is_paused(node->status.pause_clock))
-        return node->end_ns;
-    return MIN(node->end_ns, node->status.pause_changed_ns + node->shift_ns);
+    uint64_t end_ns = node_own_ns(node, node->end_ns);
+    return instr_is_paused(node->status.pause_clock) ? MIN(end_ns, node->status.pause_changed_ns)
+                                                     : end_ns;
+}
+
+/* A node with a clock map is decoded in its own time, and any other in the trace's at once. */
+static void move_on_to(Decoder *decoder, uint64_t own_ns)
+{
+    const struct node *node = decoder->thread->node;
+    decoder->time_ns = MAX(decoder->time_ns, node->clock_map ? own_ns : node_time_ns(node, own_ns));
+}
+
+static void map_times(const struct node *node, struct event *event, const struct event *end)
+{
+    for (; event < end; event++) {
+        uint64_t time_ns = node_time_ns(node, event->time_ns);
+        if (event_is_tracer_work(event))
+            event->duration_ns = node_time_ns(node, event->time_ns + event->duration_ns) - time_ns;
+        event->time_ns = time_ns;
+    }
 }
 
 /* Reads the next block that is sound. If it does not follow on, the open calls end first. */
@@ -127,7 +144,7 @@ static void load_block(Decoder *decoder)
     decoder->body = (struct bytes){0};
     bool is_last = decoder->end_block == thread->blocks->len;
     if (is_last && decoder->follows_on && !thread->node->tail_lost)
-        decoder->time_ns = MAX(decoder->time_ns, end_of_recording_ns(thread->node));
+        move_on_to(decoder, end_of_recording_ns(thread->node));
     close_down_to(decoder, 0,
                   is_last || !decoder->follows_on ? EVENT_UNFINISHED : EVENT_STILL_OPEN);
 }
@@ -135,7 +152,7 @@ static void load_block(Decoder *decoder)
 static void start_block(Decoder *decoder)
 {
     const struct instr_events_head *head = g_steal_pointer(&decoder->starting);
-    decoder->time_ns = MAX(decoder->time_ns, head->start_ns + decoder->thread->node->shift_ns);
+    move_on_to(decoder, head->start_ns);
     decoder->position = head->end_position;
     if (!decoder->follows_on) {
         decoder->follows_on = true;
@@ -309,5 +326,7 @@ size_t decoder_read(Decoder *decoder, struct event *events, size_t room)
         if (event < limit)
             event = step(decoder, event);
     }
+    if (decoder->thread->node->clock_map)
+        map_times(decoder->thread->node, events, event);
     return (size_t)(event - events);
 }

@@ -70,6 +70,7 @@ static void node_free(void *data)
     g_free(node->command);
     g_free(node->buffer_path);
     g_free(node->filter);
+    g_clear_pointer(&node->clock_map, clock_map_release);
     g_ptr_array_unref(node->folds);
     g_array_unref(node->counts);
     g_array_unref(node->functions);
@@ -280,12 +281,12 @@ static void note_lost_blocks(Trace *trace, const struct thread *thread)
     uint64_t position = 0, time_ns = thread->node->head.start_ns;
     for (guint i = 0; i < thread->blocks->len; i++) {
         const struct instr_events_head *head = &thread_block(thread, i)->head;
-        uint64_t shift_ns = thread->node->shift_ns;
         if (head->first_position != position)
-            trace_add_problem(
-                trace, "%s: thread %" PRIu32 " has lost its events from %.6f s to %.6f s",
-                thread->node->path, thread->number, (double)(time_ns + shift_ns) / 1e9,
-                (double)(head->start_ns + shift_ns) / 1e9);
+            trace_add_problem(trace,
+                              "%s: thread %" PRIu32 " has lost its events from %.6f s to %.6f s",
+                              thread->node->path, thread->number,
+                              (double)node_time_ns(thread->node, time_ns) / 1e9,
+                              (double)node_time_ns(thread->node, head->start_ns) / 1e9);
         position = head->end_position;
         time_ns = head->end_ns;
     }

@@ -17,7 +17,7 @@ static size_t block_reaching(const struct thread *thread, uint64_t time_ns)
     size_t low = 0, high = thread->blocks->len ? thread->blocks->len - 1 : 0;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (thread_block(thread, middle)->head.end_ns + thread->node->shift_ns < time_ns)
+        if (node_time_ns(thread->node, thread_block(thread, middle)->head.end_ns) < time_ns)
             low = middle + 1;
         else
             high = middle;
@@ -50,7 +50,8 @@ struct part part_in_focus(const Trace *trace, struct part part)
 
 uint64_t part_start_ns(struct part part)
 {
-    return thread_block(part.thread, part.first_block)->head.start_ns + part.thread->node->shift_ns;
+    return node_time_ns(part.thread->node,
+                        thread_block(part.thread, part.first_block)->head.start_ns);
 }
 
 bool part_has_notes(struct part part, uint32_t groups)

@@ -7,6 +7,7 @@
 #ifndef READER_TRACE_H
 #define READER_TRACE_H
 
+#include "clock_map.h"
 #include "focus.h"
 #include "instr_totals.h"
 
@@ -74,9 +75,10 @@ struct node {
     GArray *functions;  /* uint32_t: the trace's function for each id, from INSTR_FIRST_ID */
     GPtrArray *threads; /* by number */
     GPtrArray *folds;
-    GArray *counts;    /* struct count, from its gates; an id may come many times */
-    uint64_t shift_ns; /* added to the node's own times, gives the time since the trace began */
-    uint64_t end_ns;   /* the last that is known of it, in the trace's time */
+    GArray *counts;              /* struct count, from its gates; an id may come many times */
+    uint64_t shift_ns;           /* with the next, for node_time_ns */
+    struct clock_map *clock_map; /* NULL if the shift is all */
+    uint64_t end_ns;             /* the last that is known of it, in the trace's time */
 };
 
 typedef struct trace {
@@ -148,10 +150,28 @@ static inline struct block_ref *thread_block(const struct thread *thread, size_t
     return &g_array_index(thread->blocks, struct block_ref, index);
 }
 
+/* One of the node's own times, as a time since the trace began. */
+static inline uint64_t node_time_ns(const struct node *node, uint64_t own_ns)
+{
+    return (node->clock_map ? clock_map_apply(node->clock_map, own_ns) : own_ns) + node->shift_ns;
+}
+
+/* The other way. */
+static inline uint64_t node_own_ns(const struct node *node, uint64_t time_ns)
+{
+    uint64_t mapped_ns = time_ns - node->shift_ns;
+    return node->clock_map ? clock_map_undo(node->clock_map, mapped_ns) : mapped_ns;
+}
+
+static inline uint64_t node_start_ns(const struct node *node)
+{
+    return node_time_ns(node, node->head.start_ns);
+}
+
 /* The time of the last event of a thread that has blocks, since the trace began. */
 static inline uint64_t thread_end_ns(const struct thread *thread)
 {
-    return thread_block(thread, thread->blocks->len - 1)->head.end_ns + thread->node->shift_ns;
+    return node_time_ns(thread->node, thread_block(thread, thread->blocks->len - 1)->head.end_ns);
 }
 
 #define FOR_EACH(type, item, array)                                         \
