@@ -11,8 +11,12 @@ $(call part_cflags,trace-tools/,-Itrace-tools $(GLIB_CFLAGS) $(OTF2_CFLAGS) $(SA
 trace-tools_OBJECTS := $(call objects,$(filter-out trace-tools/main.c,$(TOOL_SOURCES)))
 trace-tools_LIBS := -lz -ldw -lelf -lstdc++ -lm $(OTF2_LIBS)
 
-$(BUILD)/bin/instr: $(call objects,$(TOOL_SOURCES))
+# An object of the unused exporter shows that libotf2 has come or gone since the last link.
+.PHONY: relink
+$(BUILD)/bin/instr: $(call objects,$(TOOL_SOURCES)) \
+		$(if $(wildcard $(call objects,$(UNUSED_EXPORTER))),relink)
 	@mkdir -p $(@D)
+	@rm -f $(call objects,$(UNUSED_EXPORTER))
 	$(LINK) $(trace-tools_LIBS) $(GLIB_LIBS)
 
 $(BUILD)/bin/instr-mpi: $(BUILD)/bin/instr
