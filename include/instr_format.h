@@ -160,6 +160,9 @@ struct instr_node_head {
     uint32_t budget_ppm;
     uint64_t min_duration_ns;
     uint64_t max_size;
+    /* Of a parallel job, or 0. A rank's children have its rank too, and numbers from `ranks` on. */
+    uint32_t rank;
+    uint32_t ranks;
 };
 
 enum instr_events_flags {
@@ -241,7 +244,7 @@ enum {
 
 _Static_assert(sizeof(struct instr_file_header) == 128, "format");
 _Static_assert(sizeof(struct instr_block) == 32, "format");
-_Static_assert(sizeof(struct instr_node_head) == 64, "format");
+_Static_assert(sizeof(struct instr_node_head) == 72, "format");
 _Static_assert(sizeof(struct instr_events_head) == 72, "format");
 
 static inline uint8_t *instr_put_varint(uint8_t *out, uint64_t value)
