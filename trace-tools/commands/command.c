@@ -127,14 +127,14 @@ void write_remarks(Output *output, const Trace *trace)
         output_printf(output, "%s\n", remark);
 }
 
-static void tell_remarks(const Trace *trace)
+void tell_remarks(const Trace *trace)
 {
     g_autoptr(GPtrArray) remarks = trace_remarks(trace);
     FOR_EACH (char, remark, remarks)
         tell("%s", remark);
 }
 
-static void tell_problems(const Trace *trace)
+void tell_problems(const Trace *trace)
 {
     guint shown = MIN(trace->problems->len, MOST_PROBLEMS_SHOWN);
     for (guint i = 0; i < shown; i++)

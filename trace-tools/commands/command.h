@@ -55,6 +55,9 @@ bool command_read_and_write(const struct command *command, char **operands, GErr
 
 /* What the trace leaves out because it was asked to, a line for each. */
 void write_remarks(Output *output, const Trace *trace);
+/* The same, and what is lost or damaged, on the standard error stream. */
+void tell_remarks(const Trace *trace);
+void tell_problems(const Trace *trace);
 
 /* Prints "instr: " and the message, as printable text, on the standard error stream. */
 void tell(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -104,8 +104,7 @@ const GOptionEntry focus_options[] = {
     {0},
 };
 
-/* A C++ function may be named without its parameters, and without its template's arguments. */
-static bool function_matches(const GPtrArray *globs, const char *name)
+bool function_matches(const GPtrArray *globs, const char *name)
 {
     g_autofree char *bare = name_without_parameters(name), *stem = name_stem(name);
     return globs_match(globs, name) || globs_match(globs, bare) || globs_match(globs, stem);

@@ -9,4 +9,7 @@ extern const GOptionEntry focus_options[];
 /* Sets the trace's focus, and takes the other nodes and threads out of it. */
 bool focus_apply(Trace *trace, GError **error);
 
+/* A C++ function may be named without its parameters, and without its template's arguments. */
+bool function_matches(const GPtrArray *globs, const char *name);
+
 #endif

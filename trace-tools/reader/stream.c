@@ -12,6 +12,7 @@ struct frame {
     uint32_t function;
     uint32_t level;
     bool is_shown;
+    bool is_in_shown; /* it or one of its callers is */
 };
 
 struct stream {
@@ -81,6 +82,9 @@ static bool shows_happenings(const Stream *stream)
 static bool follow(Stream *stream, const struct event *event)
 {
     const struct frame *top = &stream->frames[stream->depth];
+    /* Whoever times a call needs all the tracer's work in it, to leave it out. */
+    if (event_is_tracer_work(event) && top->is_in_shown)
+        return true;
     if (!event_is_call(event))
         return event_is_argument(event) ? top->is_shown : shows_happenings(stream);
     if (!event_opens(event))
@@ -88,7 +92,8 @@ static bool follow(Stream *stream, const struct event *event)
     uint32_t level = focus_level(&stream->focus, top->level, event->function);
     bool is_shown = focus_has_level(&stream->focus, level) &&
                     focus_has_function(&stream->focus, event->function);
-    stream->frames[++stream->depth] = (struct frame){event->function, level, is_shown};
+    stream->frames[++stream->depth] =
+        (struct frame){event->function, level, is_shown, is_shown || top->is_in_shown};
     return is_shown;
 }
 
