@@ -92,8 +92,8 @@ static Folder *open_folder(const Trace *trace, const struct format *format, GErr
     return g_steal_pointer(&folder);
 }
 
-static void tell_remarks(const struct format *format, const struct conversion *conversion,
-                         guint first)
+static void tell_conversion(const struct format *format, const struct conversion *conversion,
+                            guint first)
 {
     for (guint i = first; i < conversion->remarks->len; i++)
         tell("%s", (char *)conversion->remarks->pdata[i]);
@@ -123,7 +123,7 @@ static bool write_converted(Trace *trace, Output *output, GError **error)
         return false;
     }
     if (!conversion_has_failed(&conversion))
-        tell_remarks(format, &conversion, told_elsewhere);
+        tell_conversion(format, &conversion, told_elsewhere);
     return !folder || folder_finish(folder, error);
 }
 
