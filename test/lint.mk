@@ -3,16 +3,22 @@
 LINTED = $(SOURCES) $(TEST_SOURCES) $(wildcard examples/*.c)
 FORMATTED = $(LINTED) $(shell find include instrumentor runtime trace-tools test/unit -name '*.h')
 
-.PHONY: lint format lint-format lint-scripts
-lint: lint-format lint-scripts $(LINTED:%=$(BUILD)/lint/%.tidy) $(SOURCES:%=$(BUILD)/lint/%.types)
+.PHONY: lint format lint-format lint-scripts lint-page
+lint: lint-format lint-scripts lint-page $(LINTED:%=$(BUILD)/lint/%.tidy) \
+	$(SOURCES:%=$(BUILD)/lint/%.types)
 
 lint-format:
 	@clang-format --dry-run --Werror $(FORMATTED)
 
-lint-scripts:
+lint-scripts: $(NPM_TOOLS)
 	pyflakes3 test
 	shellcheck quickstart .ci/run
-	npx --yes eslint@9.39.1 --config test/interop/eslint.config.cjs test/interop
+	$(NPM_TOOLS)/.bin/eslint --config test/interop/eslint.config.cjs test/interop
+
+lint-page: $(NPM_TOOLS)
+	NODE_PATH=$(abspath $(NPM_TOOLS)) $(NPM_TOOLS)/.bin/eslint \
+		--config test/browser/eslint.config.cjs trace-tools/view/page test/browser
+	$(NPM_TOOLS)/.bin/tsc -p test/browser
 
 format:
 	@clang-format -i $(FORMATTED)

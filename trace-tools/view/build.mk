@@ -1,0 +1,3 @@
+# The page's files are compiled into the program; assets.c lists them.
+trace-tools_LIBS += -levent
+$(call objects,trace-tools/view/assets.c): $(wildcard trace-tools/view/page/*)
