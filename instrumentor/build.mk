@@ -15,10 +15,11 @@ INSTRUMENTOR_SOURCES := $(INSTRUMENTOR_COMMON) $(WRAPPER_SOURCES) $(REWRITER_SOU
 SOURCES += $(INSTRUMENTOR_SOURCES)
 PRODUCTS += $(BUILD)/bin/cc-instr $(BUILD)/bin/c++-instr $(BUILD)/libexec/instr/instr-rewrite
 PRODUCTS += $(BUILD)/include/instr.h $(BUILD)/libexec/instr/include/instr_traced.h
+PRODUCTS += $(BUILD)/libexec/instr/header/instr.h
 instrumentor_OBJECTS := $(call objects,$(filter-out %/main.c,$(INSTRUMENTOR_SOURCES)))
 instrumentor_LIBS := $(LIBCLANG_LIBS)
 
-$(call part_cflags,instrumentor/,-Iinstrumentor $(GLIB_CFLAGS) $(LIBCLANG_CFLAGS) $(SANITIZE))
+$(call part_cflags,instrumentor/,-Iinstrumentor -DPROCESSOR_NAME=\"$(PROCESSOR)\" $(GLIB_CFLAGS) $(LIBCLANG_CFLAGS) $(SANITIZE))
 
 $(BUILD)/bin/cc-instr: $(call objects,$(WRAPPER_SOURCES) $(INSTRUMENTOR_COMMON))
 	@mkdir -p $(@D)
@@ -36,4 +37,8 @@ $(BUILD)/include/%.h: include/%.h
 	install -D -m 644 $< $@
 
 $(BUILD)/libexec/instr/include/%.h: include/traced/%.h
+	install -D -m 644 $< $@
+
+# In a folder of its own: the prefix's would bring other packages' headers into every compile.
+$(BUILD)/libexec/instr/header/%.h: include/%.h
 	install -D -m 644 $< $@

@@ -1,7 +1,7 @@
 NONE_SOURCES := $(wildcard runtime/none.c runtime/*/none.c)
 RUNTIME_SOURCES := $(filter-out $(NONE_SOURCES),$(wildcard runtime/*.c runtime/*/*.c))
 SOURCES += $(RUNTIME_SOURCES) $(NONE_SOURCES)
-PRODUCTS += $(addprefix $(BUILD)/lib/,libinstr.so libinstr.a libinstr-none.a)
+PRODUCTS += $(addprefix $(BUILD)/lib/,libinstr.so.0 libinstr.so instr/libinstr.so.0 libinstr.a libinstr-none.a)
 
 # Probes run before thread-local storage works (no stack protector), must not become calls of the
 # string functions that bytes.c defines (no builtins), and are what users pay for (always -O2).
@@ -20,6 +20,12 @@ $(BUILD)/lib/libinstr.so.0: $(call objects,$(RUNTIME_SOURCES)) runtime/libinstr.
 $(BUILD)/lib/libinstr.so: $(BUILD)/lib/libinstr.so.0
 	ln -sf $(<F) $@
 
+# The run path of traced programs, which must not change where they find any other library.
+$(BUILD)/lib/instr/libinstr.so.0: $(BUILD)/lib/libinstr.so.0
+	@mkdir -p $(@D)
+	ln -sf ../$(<F) $@
+
+$(BUILD)/obj/runtime/% $(BUILD)/obj/static/% $(BUILD)/lib/%: override CC := $(RUNTIME_CC)
 $(BUILD)/obj/static/%.o: PART_CFLAGS = $(RUNTIME_CFLAGS) -DINSTR_STATIC
 $(BUILD)/obj/static/%.o: %.c
 	@mkdir -p $(@D)
@@ -28,7 +34,7 @@ $(BUILD)/obj/static/%.o: %.c
 # One object, so that none of our inner names can meet one of the program's.
 $(BUILD)/obj/static/instr.o: $(patsubst %.c,$(BUILD)/obj/static/%.o,$(RUNTIME_SOURCES))
 	$(CC) -r -nostdlib -o $@ $^
-	objcopy --wildcard -G '__instr_*' -G '__wrap_*' -W '__wrap_*' $@
+	$(TARGET:=-)objcopy --wildcard -G '__instr_*' -G '__wrap_*' -W '__wrap_*' $@
 
 $(BUILD)/lib/libinstr.a: $(BUILD)/obj/static/instr.o
 $(BUILD)/lib/libinstr-none.a: $(call objects,$(NONE_SOURCES))

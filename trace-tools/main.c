@@ -27,7 +27,7 @@ static void print_commands(FILE *to)
           to);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(to, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
-    fputs("\n" ABOUT_TRACES "\n`instr COMMAND --help` gives a command's options.\n", to);
+    fputs("\n" ABOUT_TRACES "\n`instr COMMAND --help` gives a command's options, and `instr --version` the version.\n", to);
 }
 
 static const struct command *find_command(const char *name)
@@ -52,10 +52,10 @@ static bool parse_options(const struct command *command, GStrv *arguments, GErro
     g_option_context_set_strict_posix(context, command->options_come_first);
     for (const GOptionEntry *const *options = command->options; *options; options++)
         g_option_context_add_main_entries(context, *options, NULL);
-    if (command->write)
-        g_option_context_add_main_entries(context, focus_options, NULL);
     if (command->add_options)
         command->add_options(context);
+    if (command->write)
+        g_option_context_add_main_entries(context, focus_options, NULL);
     return g_option_context_parse_strv(context, arguments, error);
 }
 
@@ -93,6 +93,10 @@ int main(int argc, char **argv)
     }
     if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1])) {
         print_commands(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (g_str_equal(argv[1], "--version")) {
+        printf("instr " INSTR_VERSION " (trace format %d)\n", INSTR_FORMAT_VERSION);
         return EXIT_SUCCESS;
     }
     const struct command *command = find_command(argv[1]);

@@ -1,29 +1,14 @@
 #include "wrapper/target.h"
 
+#include "wrapper/layout.h"
+
 #include <elf.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-/* The macro that compilers define for this processor, and how its target triples start. */
-#if defined __x86_64__
-#define PROCESSOR_MACRO "__x86_64__"
-#define PROCESSOR_NAME "x86_64"
-#elif defined __aarch64__
-#define PROCESSOR_MACRO "__aarch64__"
-#define PROCESSOR_NAME "aarch64"
-#elif defined __powerpc64__
-#define PROCESSOR_MACRO "__powerpc64__"
-#define PROCESSOR_NAME "powerpc64"
-#elif defined __riscv
-#define PROCESSOR_MACRO "__riscv"
-#define PROCESSOR_NAME "riscv"
-#elif defined __s390x__
-#define PROCESSOR_MACRO "__s390x__"
-#define PROCESSOR_NAME "s390x"
-#else
-#error "add this processor here"
-#endif
+/* The build says what the runtime is for: how its target triples start. */
+#define PROCESSOR_MACRO "__" PROCESSOR_NAME "__"
 
 static const char *const foreign_flags[] = {"-m16", "-m31", "-m32", "-mx32", "-mabi=ilp32", NULL};
 static const char *const foreign_libcs[] = {"*musl*", "*android*", "*uclibc*", "*gnux32*", NULL};
@@ -59,7 +44,8 @@ static bool read_elf_header(const char *path, Elf32_Ehdr *header)
 static bool object_is_ours(const char *path)
 {
     Elf32_Ehdr theirs, ours;
-    if (!read_elf_header(path, &theirs) || !read_elf_header("/proc/self/exe", &ours))
+    g_autofree char *runtime = layout_path("lib/libinstr.so");
+    if (!read_elf_header(path, &theirs) || !read_elf_header(runtime, &ours))
         return true;
     return theirs.e_machine == ours.e_machine && theirs.e_ident[EI_CLASS] == ours.e_ident[EI_CLASS];
 }

@@ -1,6 +1,7 @@
 """For tests of the runtime: programs from programs/, built once, plain and traced."""
 import atexit
 import functools
+import os
 import shutil
 import subprocess
 import tempfile
@@ -10,6 +11,9 @@ from pathlib import Path
 from support import CC_INSTR, PROGRAMS, Case, clean_environment
 
 BUILT = Path(tempfile.mkdtemp(prefix="instr-programs-")).resolve()
+# With a triple here, programs are cross-compiled and run under qemu-user.
+TARGET = os.environ.get("INSTR_TEST_TARGET")
+PLAIN_CC = f"{TARGET}-gcc" if TARGET else "cc"
 BUILT.chmod(0o755)
 atexit.register(shutil.rmtree, BUILT, ignore_errors=True)
 
@@ -19,12 +23,17 @@ def program(name, *flags, compiler=CC_INSTR):
     folder = Path(tempfile.mkdtemp(dir=BUILT))
     folder.chmod(0o755)
     subprocess.run([compiler, "-O2", "-pthread", "-D_GNU_SOURCE", PROGRAMS / f"{name}.c", *flags,
-                    "-o", folder / name], check=True, capture_output=True, env=clean_environment())
+                    "-o", folder / name], check=True, capture_output=True, env=clean_environment(INSTR_CC=PLAIN_CC))
+    if TARGET and "-shared" not in flags:
+        emulated = (folder / name).rename(folder / f"{name}.elf")
+        (folder / name).write_text(f'#!/bin/sh\nexec qemu-{TARGET.split("-")[0]} -L /usr/{TARGET} '
+                                   f'-0 "$0" {emulated} "$@"\n')
+        (folder / name).chmod(0o755)
     return folder / name
 
 
 def plain(name, *flags):
-    return program(name, *flags, compiler="cc")
+    return program(name, *flags, compiler=PLAIN_CC)
 
 
 class TracedCase(Case):
