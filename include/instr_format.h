@@ -56,8 +56,9 @@ struct instr_status {
     uint64_t stop_ns;
     uint32_t missing_children;
     uint32_t buffers_elsewhere; /* the newest events may be in the node's buffer file alone */
-    uint32_t tail_lost; /* in a merged file: nothing is known of a thread past its last event */
-    uint8_t overflow;   /* not 0: since overflow_ns, only totals and the newest events are kept */
+    uint16_t tail_lost;   /* in a merged file: nothing is known of a thread past its last event */
+    uint16_t was_running; /* in a merged file: when that was made */
+    uint8_t overflow;     /* not 0: since overflow_ns, only totals and the newest events are kept */
     /* See instr_control.h for these. Three count requests, from 1 to 255 and round again. */
     uint8_t filters;
     uint8_t flushes;

@@ -17,8 +17,8 @@ extern "C" {
  * A site is one `unsigned` for each function or template instantiation, zero at load and written
  * by the runtime alone. A function whose site holds this value skips its probes.
  *
- * A site that is negative as an int leads to a gate: the int at that offset from the thread's
- * __instr_gates. The function takes 1 from it, in one instruction or else atomically, and skips
+ * A site that is negative as an int leads to a gate: the long at that offset from the thread's
+ * __instr_gates. The function takes 2^30 from it, in one instruction or else atomically, and skips
  * its probes unless the result is negative. Code may also leave that to __instr_enter.
  */
 enum {

@@ -64,6 +64,15 @@ static inline bool instr_parse_duration(const char *text, uint64_t *ns)
     return instr_parse_quantity(text, units, ns);
 }
 
+/* The same for the length of a call, where nobody would mean seconds by a bare number. */
+static inline bool instr_parse_short_duration(const char *text, uint64_t *ns)
+{
+    uint64_t bare;
+    return instr_parse_duration(text, ns) && *ns < INT64_MAX / 2 &&
+           (!*ns ||
+            !instr_parse_quantity(text, (const struct instr_unit[]){{"", 1}, {NULL, 0}}, &bare));
+}
+
 /* K, M, G and T are powers of 1024, like KiB; kB is 1000. */
 static inline bool instr_parse_size(const char *text, uint64_t *bytes)
 {

@@ -8,22 +8,22 @@
 #include "instr_format.h"
 
 /*
- * A function's gate in one thread. The code in front of its probe takes 1 from `left`, and calls
- * the runtime only if that makes it negative. `left` and `granted` change in one store.
+ * A function's gate in one thread. The code in front of its probe takes INSTR_ONE_CALL from `word`,
+ * and calls the runtime only if that makes it negative. It does so without a lock, so a change by
+ * another thread may be undone, but only as a whole.
  */
 struct instr_gate {
-    _Alignas(uint64_t) int32_t left;
-    uint32_t granted; /* the calls so far and `left`, modulo 2^32 */
-    uint32_t id;      /* 0 if it has counted nothing */
-    uint32_t era;     /* the calls so far, roughly, in units of 2^INSTR_ERA_BITS */
+    int64_t word; /* the calls left, the flag below, and the calls so far plus those left */
+    uint32_t id;  /* 0 if it has counted nothing */
+    uint32_t era; /* the calls so far, roughly: their bits from INSTR_ERA_BITS on */
 };
 
 enum {
-    INSTR_ERA_BITS = 29,
-    /* In `id`: the function is filtered out, and `left` means nothing. */
-    INSTR_GATE_FILTERED = 1 << 30,
-    /* A `left` from here on is a filtered function's, which `instr ctl` may set to 0. */
-    INSTR_MOST_LEFT = 1 << 24,
+    INSTR_ERA_BITS = 26,
+    /* The function is filtered out, and the calls that go by are not counted. */
+    INSTR_GATE_FILTERED = 1 << 29,
+    INSTR_GRANTED_MASK = INSTR_GATE_FILTERED - 1,
+    INSTR_ONE_CALL = 1 << 30,
 };
 
 /* The head of a block of gates, which start at a page boundary of the file that they were made in.
@@ -33,12 +33,34 @@ struct instr_gates_head {
     uint32_t padding; /* bytes of the body before the gates */
 };
 
-static inline uint64_t instr_gate_calls(struct instr_gate gate)
+static inline int64_t instr_gate_word(uint64_t calls, uint32_t left, bool is_filtered)
 {
-    bool counts = gate.left > 0 && !(gate.id & INSTR_GATE_FILTERED);
-    uint64_t roughly = (uint64_t)gate.era << INSTR_ERA_BITS;
-    uint32_t low = gate.granted - (counts ? (uint32_t)gate.left : 0);
-    return roughly + (uint32_t)(low - (uint32_t)roughly);
+    uint64_t granted = (calls + (is_filtered ? 0 : left)) & INSTR_GRANTED_MASK;
+    return (int64_t)left * INSTR_ONE_CALL + is_filtered * INSTR_GATE_FILTERED + (int64_t)granted;
+}
+
+static inline uint32_t instr_gate_left(int64_t word)
+{
+    return word > 0 ? (uint32_t)(word / INSTR_ONE_CALL) : 0;
+}
+
+static inline uint64_t instr_gate_calls(int64_t word, uint32_t era)
+{
+    uint64_t roughly = (uint64_t)era << INSTR_ERA_BITS;
+    uint64_t low = (uint64_t)word - (word & INSTR_GATE_FILTERED ? 0 : instr_gate_left(word));
+    return roughly + ((low - roughly) & INSTR_GRANTED_MASK);
+}
+
+/* Sends the function's next call to the runtime. For any thread or process, but it may not hold. */
+static inline void instr_gate_open(struct instr_gate *gate)
+{
+    int64_t word = __atomic_load_n(&gate->word, __ATOMIC_RELAXED);
+    while (instr_gate_left(word) &&
+           !__atomic_compare_exchange_n(
+               &gate->word, &word,
+               instr_gate_word(instr_gate_calls(word, 0), 0, word & INSTR_GATE_FILTERED), false,
+               __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
+        continue;
 }
 
 /*
@@ -54,9 +76,11 @@ enum instr_role {
 enum {
     INSTR_STAND_IN_BITS = 26,
     INSTR_STAND_IN_MASK = (1 << INSTR_STAND_IN_BITS) - 1,
-    /* A longer time may be an interrupt's, or the first slow call's, and is not taken as typical.
-     */
+    /* A time above the first, or far above the time between calls, may be an interrupt's or the
+     * first slow call's, and is not taken as typical. */
     INSTR_TYPICAL_NS = 2000,
+    INSTR_TYPICAL_SPREAD = 32,
+    INSTR_PROBE_NS = 64,
 };
 
 /* `interval_ns` is the mean time from one of those calls to the next. */
@@ -82,7 +106,8 @@ static inline uint64_t instr_stand_in_weight(uint64_t stand_in)
 static inline uint64_t instr_stand_in_ns(uint64_t stand_in, uint64_t ns)
 {
     uint64_t interval_ns = stand_in >> 2 >> INSTR_STAND_IN_BITS;
-    uint64_t typical_ns = ns > INSTR_TYPICAL_NS && ns > interval_ns ? interval_ns : ns;
+    bool is_odd = ns > INSTR_TYPICAL_NS || ns > INSTR_TYPICAL_SPREAD * interval_ns + INSTR_PROBE_NS;
+    uint64_t typical_ns = is_odd && ns > interval_ns ? interval_ns : ns;
     return ns - typical_ns + instr_stand_in_weight(stand_in) * typical_ns;
 }
 
@@ -122,7 +147,7 @@ struct instr_fold {
         uint64_t setup_ns;
         uint64_t misplaced; /* calls that found no room for their path, and hang under id 0 */
         uint32_t thread;
-        uint32_t unused;
+        uint32_t threads; /* how many have added to these totals */
     } versions[2];
 };
 

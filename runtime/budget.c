@@ -16,6 +16,8 @@ enum {
     LONGEST_PERIOD = 1 << 22,
     /* Beyond its events, a stand-in costs about as much as this many calls. */
     STAND_IN_EXTRA_CALLS = 2,
+    PAGE_LOOK_NS = 500,
+    SHORTEST_WATCH_NS = 2000000,
 };
 
 /* Its two events, and half as much again for the gate, packing and writing. */
@@ -79,9 +81,23 @@ bool budget_wants_counting(struct budget *budget, struct budget_account *account
     }
     uint64_t part = UINT64_C(4) << budget->pressure / 2;
     bool is_hot = costs_more(account->calls, now_ns - account->seen_ns, part);
-    bool counts = is_hot && budget->credit_ns < 0;
-    *account = (struct budget_account){.seen_ns = now_ns, .ramp = counts ? FIRST_RAMP : 0};
-    return counts;
+    account->seen_ns = now_ns;
+    account->calls = 0;
+    return is_hot && budget->credit_ns < 0;
+}
+
+void budget_begin_counting(struct budget_account *account)
+{
+    account->ramp = FIRST_RAMP;
+}
+
+/* Each closed gate may cost a stand-in. That, and looking, stay within a quarter of the budget. */
+uint64_t budget_watch_interval_ns(uint64_t closed_gates, uint64_t pages)
+{
+    uint64_t round_ns =
+        cost_ns(closed_gates * (2 + STAND_IN_EXTRA_CALLS)) / 2 + pages * PAGE_LOOK_NS;
+    uint64_t interval_ns = round_ns * 4 * 1000000 / settings.budget_ppm;
+    return interval_ns > SHORTEST_WATCH_NS ? interval_ns : SHORTEST_WATCH_NS;
 }
 
 /* At random, or a function with a rhythm of its own could always be timed at the same beat. */

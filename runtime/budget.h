@@ -42,8 +42,12 @@ static inline bool budget_spend(struct budget *budget, struct budget_account *ac
     return ++account->calls >= CALLS_PER_LOOK;
 }
 
-/* Whether to count the function from now on. If so, the caller sets `calls` to its gate's count. */
+/* Whether to count the function from now on. */
 bool budget_wants_counting(struct budget *budget, struct budget_account *account, uint64_t now_ns);
+/* Once `calls` has been set to its gate's count. */
+void budget_begin_counting(struct budget_account *account);
+/* How often to look for counted functions that have gone quiet, or turned slow. */
+uint64_t budget_watch_interval_ns(uint64_t closed_gates, uint64_t pages);
 
 /* How many calls to let by after a stand-in. */
 uint32_t budget_next_wait(struct budget *budget, struct budget_account *account);

@@ -15,7 +15,6 @@ enum {
     SMALL_RING = 2 << 10,
     LAPS_BEFORE_GROWING = 8,
     LARGE_RING = 32 << 10,
-    MOST_LARGE_RINGS = 512,
     /* An event, the record of the work before it, and an epoch for each. */
     SLOTS_FOR_AN_EVENT = 7,
     SMALLEST_BATCH = 32,
@@ -115,16 +114,13 @@ static uint32_t next_stamp(const struct buffer *buffer)
 
 static bool drain(struct buffer *buffer)
 {
-    static unsigned large_rings;
-
     if (!block_write(buffer, buffer->size, true))
         return false;
     cost_measure(buffer, buffer->packed);
     tick_end_lap(buffer, buffer->packed);
     uint32_t stamp = next_stamp(buffer);
-    if (buffer->size == SMALL_RING && space_allows_large_rings() &&
-        ++buffer->laps == LAPS_BEFORE_GROWING &&
-        __atomic_fetch_add(&large_rings, 1, __ATOMIC_RELAXED) < MOST_LARGE_RINGS) {
+    if (buffer->size == SMALL_RING && ++buffer->laps == LAPS_BEFORE_GROWING &&
+        space_take_large_ring(instr_ring_bytes(LARGE_RING))) {
         if (!take_ring(buffer, LARGE_RING))
             return false;
         stamp = (stamp + LARGE_RING - 1) & ~(uint32_t)(LARGE_RING - 1);

@@ -2,8 +2,10 @@
 
 #include "file.h"
 #include "message.h"
+#include "run.h"
 #include "section.h"
 #include "selective.h"
+#include "settings.h"
 #include "text.h"
 
 #include <linux/futex.h>
@@ -29,6 +31,20 @@ void control_pause(bool paused)
         return;
     instr_set_paused(node_status, paused, clock_ns(CLOCK_MONOTONIC));
     control_poll();
+}
+
+bool control_starts_paused(void)
+{
+    static char path[PATH_MAX];
+    if (settings.start != START_PAUSED || run.last_node == INSTR_NO_NODE)
+        return settings.start == START_PAUSED;
+    struct text text = TEXT_IN(path);
+    run_add_node_path(&text, run.last_node);
+    struct instr_file_header header = {0};
+    int fd = sys_open(path, O_RDONLY);
+    sys(SYS_read, fd, &header, sizeof header);
+    sys(SYS_close, fd);
+    return !header.status.pause_clock || instr_is_paused(header.status.pause_clock);
 }
 
 void control_hold(void)

@@ -6,6 +6,8 @@
 
 /* Both may be called outside a section only. */
 void control_pause(bool paused);
+/* Whether INSTR_START says so, and the nearest traced ancestor, if any, has not been resumed. */
+bool control_starts_paused(void);
 /* Waits until `instr ctl continue`. */
 void control_hold(void);
 

@@ -7,7 +7,7 @@
 
 enum {
     FIRST_PATHS = 64,
-    MOST_PATHS_IN_A_BLOCK = 16 << 10,
+    MOST_PATHS_IN_A_BLOCK = 2 << 10,
     NO_PATH = 0, /* as a child; it is the empty one */
 };
 
@@ -195,6 +195,7 @@ bool fold_begin(struct fold *fold, uint32_t owner, const struct instr_events_hea
     for (fold->depth = 0; fold->depth < head->depth; fold->depth++)
         open_call(fold, fold->frames + fold->depth, stack[fold->depth], 0, 0);
     fold->totals.thread = head->thread;
+    fold->totals.threads++;
     fold->is_active = true;
     return commit(fold, head->first_position);
 }

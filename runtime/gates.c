@@ -56,46 +56,36 @@ bool gates_forget(struct gates *gates, const void *address)
     return true;
 }
 
-static uint64_t word_of(int32_t left, uint32_t granted)
+static int64_t read_word(const struct instr_gate *gate)
 {
-    return (uint64_t)granted << 32 | (uint32_t)left;
+    return *(const volatile int64_t *)&gate->word;
 }
 
-static struct instr_gate read_gate(const struct instr_gate *gate)
-{
-    uint64_t word = *(const volatile instr_u64 *)gate;
-    return (struct instr_gate){(int32_t)word, (uint32_t)(word >> 32), gate->id, gate->era};
-}
-
-static bool change_gate(struct instr_gate *gate, struct instr_gate before, int32_t left,
-                        uint32_t granted)
+static bool change_word(struct instr_gate *gate, int64_t before, int64_t after)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    bool changed = exchange_slot((uint64_t *)(void *)gate, word_of(before.left, before.granted),
-                                 word_of(left, granted));
+    bool changed = exchange_slot((uint64_t *)&gate->word, (uint64_t)before, (uint64_t)after);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     return changed;
 }
 
 bool gate_pass(struct instr_gate *gate)
 {
-    for (;;) {
-        struct instr_gate before = read_gate(gate);
-        if (before.left <= 0)
-            return false;
-        if (change_gate(gate, before, before.left - 1, before.granted))
+    for (int64_t word; instr_gate_left(word = read_word(gate));)
+        if (change_word(gate, word, word - INSTR_ONE_CALL))
             return true;
-    }
+    return false;
 }
 
-/* A negative `left` keeps what is left. */
-static uint32_t add_calls(struct instr_gate *gate, uint32_t calls, int32_t left)
+#define AS_MANY_AS_NOW UINT32_MAX
+
+static uint32_t set_gate(struct instr_gate *gate, uint32_t calls, uint32_t left, bool is_filtered)
 {
     for (;;) {
-        struct instr_gate before = read_gate(gate);
-        uint64_t count = instr_gate_calls(before) + calls;
-        int32_t kept = left >= 0 ? left : before.left > 0 ? before.left : 0;
-        if (change_gate(gate, before, kept, (uint32_t)count + (uint32_t)kept)) {
+        int64_t word = read_word(gate);
+        uint64_t count = instr_gate_calls(word, gate->era) + calls;
+        uint32_t new_left = left == AS_MANY_AS_NOW ? instr_gate_left(word) : left;
+        if (change_word(gate, word, instr_gate_word(count, new_left, is_filtered))) {
             gate->era = (uint32_t)(count >> INSTR_ERA_BITS);
             return (uint32_t)count;
         }
@@ -104,19 +94,36 @@ static uint32_t add_calls(struct instr_gate *gate, uint32_t calls, int32_t left)
 
 uint32_t gate_refill(struct instr_gate *gate, uint32_t calls, uint32_t left)
 {
-    return add_calls(gate, calls, (int32_t)left);
+    return set_gate(gate, calls, left, false);
 }
 
 void gate_count(struct instr_gate *gate)
 {
-    add_calls(gate, 1, -1);
+    set_gate(gate, 1, AS_MANY_AS_NOW, false);
 }
 
-/* In an order that keeps the count right after each step. */
-void gate_set_filtered(struct instr_gate *gate, bool is_filtered)
+void gate_filter_out(struct instr_gate *gate)
 {
-    gate_refill(gate, 0, 0);
-    volatile struct instr_gate *in_order = gate;
-    in_order->id = is_filtered ? gate->id | INSTR_GATE_FILTERED : gate->id & ~INSTR_GATE_FILTERED;
-    in_order->left = is_filtered ? INT32_MAX : 0;
+    set_gate(gate, 0, INT32_MAX, true);
+}
+
+/* The open gates have a field to spare for what was seen last time. */
+struct gate_survey gates_open_quiet(struct gates *gates)
+{
+    struct gate_survey survey = {0};
+    size_t in_a_page = file_page_size() / sizeof *gates->own;
+    for (size_t page = 0; page < MOST_GATES / in_a_page; page++) {
+        for (size_t i = page * in_a_page; gates->is_in_file[page] && i < (page + 1) * in_a_page;
+             i++) {
+            int64_t word = read_word(&gates->own[i]);
+            if (!instr_gate_left(word) || word & INSTR_GATE_FILTERED)
+                continue;
+            survey.closed++;
+            if (gates->open[i].era == (word & INSTR_GRANTED_MASK))
+                instr_gate_open(&gates->own[i]);
+            gates->open[i].era = word & INSTR_GRANTED_MASK;
+        }
+        survey.pages += gates->is_in_file[page];
+    }
+    return survey;
 }

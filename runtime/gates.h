@@ -47,6 +47,14 @@ bool gate_pass(struct instr_gate *gate);
 uint32_t gate_refill(struct instr_gate *gate, uint32_t calls, uint32_t left);
 /* Counts one call, and leaves the rest as it is. */
 void gate_count(struct instr_gate *gate);
-void gate_set_filtered(struct instr_gate *gate, bool is_filtered);
+/* Until the next gate_refill. */
+void gate_filter_out(struct instr_gate *gate);
+
+struct gate_survey {
+    size_t pages, closed;
+};
+
+/* For another thread: opens each counting gate that has had no refill since the last time. */
+struct gate_survey gates_open_quiet(struct gates *gates);
 
 #endif

@@ -24,7 +24,7 @@ static uint32_t current_depth(void)
 {
     uint32_t depth = 0;
     struct section section;
-    if (thread_has_recorded() && !probe_known_depth(&depth) && section_open(&section)) {
+    if (thread_has_recorded() && !probe_known_depth(&depth) && section_open_briefly(&section)) {
         depth = section.buffer->packer.depth;
         section_close(&section);
     }
@@ -43,7 +43,7 @@ __attribute__((noinline)) static void arrive(uint32_t stack, const uint32_t *cal
 {
     struct section section;
     current_stack = stack;
-    if ((!depth && !thread_has_recorded()) || !section_open(&section))
+    if ((!depth && !thread_has_recorded()) || !section_open_briefly(&section))
         return;
     if (!calls && stack == HOME_STACK && depth <= section.thread->home_depth)
         calls = section.thread->home_calls.ids;
@@ -65,7 +65,7 @@ __attribute__((noinline)) static uint32_t depart(uint32_t *stack, uint32_t *call
     while (current_stack <= HOME_STACK);
 
     struct section section;
-    if (!room || !section_open(&section))
+    if (!room || !section_open_briefly(&section))
         return 0;
     struct thread *thread = section.thread;
     uint32_t depth = section.buffer->packer.depth < room ? section.buffer->packer.depth : room;
@@ -102,7 +102,7 @@ EXPORTED unsigned long __instr_here(void)
 static uint32_t depth_with_regions(uint32_t depth)
 {
     struct section section;
-    if (current_depth() <= depth || !section_open(&section))
+    if (current_depth() <= depth || !section_open_briefly(&section))
         return depth;
     while (depth < section.buffer->packer.depth &&
            names_kind_of_id(section.buffer->stack.ids[depth]) == INSTR_NAME_REGION)

@@ -1,5 +1,8 @@
 #include "pause.h"
 
+#include "recorders.h"
+#include "threads.h"
+
 static void begin(struct buffer *buffer, uint64_t at_ns)
 {
     uint32_t depth = buffer->packer.depth;
@@ -46,3 +49,22 @@ void pause_follow(struct buffer *buffer)
     buffer->work = work;
     buffer->pause_clock = pause_clock;
 }
+
+/* The thread that a signal kills during a pause still shows where it stood. */
+static void show_last_stack(enum instr_end how)
+{
+    struct thread *thread = this_cursor->thread;
+    if (how != INSTR_END_SIGNAL || !thread || !thread->buffer.paused)
+        return;
+    struct buffer *buffer = &thread->buffer;
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    lock_take(&thread->lock);
+    cursor_disable(thread->cursor);
+    buffer->packer.depth = thread->cursor->paused_depth;
+    end(buffer, now_ns);
+    buffer_backdate(buffer, 0);
+    buffer->pause_clock = (int64_t)instr_paused_ns(buffer->pause_clock, now_ns);
+    lock_release(&thread->lock);
+}
+
+const struct recorder pause_recorder = {.process_ends = show_last_stack};

@@ -127,7 +127,7 @@ static bool start(char **argv)
     selective_follow_settings();
     node_note_command(argv);
     run_start(argv);
-    node_start(settings.start == START_PAUSED);
+    node_start(control_starts_paused());
     ending_start();
     signals_start();
     return true;

@@ -22,15 +22,17 @@ struct recorder {
     void (*process_ends)(enum instr_end how);
 };
 
-extern const struct recorder user_recorder, watch_recorder, metrics_recorder, sample_recorder;
+extern const struct recorder pause_recorder, user_recorder, watch_recorder, metrics_recorder,
+    sample_recorder;
 
-#define RECORDERS(moment, ...)                                                             \
-    do {                                                                                   \
-        static const struct recorder *const all[] = {&user_recorder, &watch_recorder,      \
-                                                     &metrics_recorder, &sample_recorder}; \
-        for (size_t each = 0; each < sizeof all / sizeof *all; each++)                     \
-            if (all[each]->moment)                                                         \
-                all[each]->moment(__VA_ARGS__);                                            \
+#define RECORDERS(moment, ...)                                                           \
+    do {                                                                                 \
+        static const struct recorder *const all[] = {&pause_recorder, &user_recorder,    \
+                                                     &watch_recorder, &metrics_recorder, \
+                                                     &sample_recorder};                  \
+        for (size_t each = 0; each < sizeof all / sizeof *all; each++)                   \
+            if (all[each]->moment)                                                       \
+                all[each]->moment(__VA_ARGS__);                                          \
     } while (0)
 
 /* The readers of their settings. Each returns NULL, or what it expected instead. */

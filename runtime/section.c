@@ -84,7 +84,7 @@ static void follow_requests(struct thread *thread, uint64_t requests, bool has_n
     tick_review(buffer, thread->cursor);
 }
 
-bool section_open(struct section *section)
+bool section_open_briefly(struct section *section)
 {
     if (!process_is_traced() || busy)
         return false;
@@ -113,9 +113,15 @@ bool section_open(struct section *section)
     }
     section->buffer = &section->thread->buffer;
     follow_requests(section->thread, requests, has_new_filter);
-    if (!section->thread->has_own_name)
-        sys(SYS_prctl, PR_GET_NAME, section->buffer->ring->thread_name);
     return true;
+}
+
+bool section_open(struct section *section)
+{
+    bool is_open = section_open_briefly(section);
+    if (is_open && !section->thread->has_own_name)
+        sys(SYS_prctl, PR_GET_NAME, section->buffer->ring->thread_name);
+    return is_open;
 }
 
 void section_close(struct section *section)

@@ -15,6 +15,8 @@ struct section {
 
 /* False if nothing can be recorded now; the section then needs no closing. */
 bool section_open(struct section *section);
+/* The same for what may happen all the time, which spares asking for the thread's name. */
+bool section_open_briefly(struct section *section);
 void section_close(struct section *section);
 
 /* Records that the call of the function with this key goes on here. */

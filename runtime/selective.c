@@ -2,6 +2,7 @@
 
 #include "control.h"
 #include "filter.h"
+#include "flusher.h"
 #include "names.h"
 #include "probe.h"
 #include "section.h"
@@ -95,6 +96,7 @@ static bool put_in_file(struct selective *own, uint32_t number)
     struct section section;
     if (!gates_is_in_file(&own->gates, number) && section_open(&section)) {
         gates_put_in_file(&own->gates, number, section.thread->buffer.owner);
+        flusher_watch_gates();
         section_close(&section);
     }
     return gates_is_in_file(&own->gates, number);
@@ -122,20 +124,15 @@ static void choose_gates(struct selective *own)
 static void filter_out(struct selective *own, uint32_t number)
 {
     struct instr_gate *gate = &own->gates.own[number];
-    if (gate->left >= INSTR_MOST_LEFT || !put_in_file(own, number))
+    if ((gate->word & INSTR_GATE_FILTERED && instr_gate_left(gate->word)) ||
+        !put_in_file(own, number))
         return;
     own->accounts[number] = (struct budget_account){0};
-    gate_set_filtered(gate, true);
+    gate_filter_out(gate);
     /* `instr ctl` may have opened the gates for a new filter just before. */
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     if (node_requests() != control_followed || !is_judged(gate_site(number)))
-        gate_set_filtered(gate, false);
-}
-
-/* Under a minimum duration the counts of short calls are not wanted. */
-static bool keeps_counts(void)
-{
-    return !settings.min_duration_ns;
+        instr_gate_open(gate);
 }
 
 static void look_at_timed(struct thread *thread, uint32_t number)
@@ -144,14 +141,15 @@ static void look_at_timed(struct thread *thread, uint32_t number)
     struct budget_account *account = &own->accounts[number];
     struct instr_gate *gate = &own->gates.own[number];
     uint32_t id = names_known_id(functions[number].site);
-    if (!budget_wants_counting(&own->budget, account, now_ns(thread)))
+    if (!budget_wants_counting(&own->budget, account, now_ns(thread)) || !id ||
+        !put_in_file(own, number))
         return;
-    if (!id || !put_in_file(own, number)) {
-        account->ramp = 0;
-        return;
-    }
-    gate->id = keeps_counts() ? id : 0;
-    account->calls = gate_refill(gate, 0, budget_next_wait(&own->budget, account));
+    /* In this order, since a signal handler may call the function at any point. */
+    gate->id = id;
+    account->calls = gate_refill(gate, 0, 0);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    budget_begin_counting(account);
+    gate_refill(gate, 0, budget_next_wait(&own->budget, account));
 }
 
 /* Counts this call, and returns what it stands for. */
@@ -211,8 +209,7 @@ static unsigned enter_kept(struct thread *thread, uint32_t number, const char *w
         budget_spend(&own->budget, account))
         look_at_timed(thread, number);
 
-    unsigned guard =
-        probe_enter(&functions[number].site, where, signature, keeps_counts() ? stand_in : 0);
+    unsigned guard = probe_enter(&functions[number].site, where, signature, stand_in);
     return guard && instr_stand_in_role(stand_in) == INSTR_ROLE_STAND_IN ? guard | GUARD_OF_STAND_IN
                                                                          : guard;
 }
@@ -235,11 +232,11 @@ unsigned selective_enter(unsigned *site, const char *where, const char *signatur
     struct selective *own = &thread->selective;
     uint32_t number = gate_number(value);
     unsigned guard = 0;
-    if (own->gates.open[number].left)
-        own->gates.open[number].left = 0;
+    if (own->gates.open[number].word)
+        own->gates.open[number].word = 0;
     if (functions[number].verdict & 1) {
-        if (own->gates.own[number].id & INSTR_GATE_FILTERED)
-            gate_set_filtered(&own->gates.own[number], false);
+        if (own->gates.own[number].word & INSTR_GATE_FILTERED)
+            gate_refill(&own->gates.own[number], 0, 0);
         guard = enter_kept(thread, number, where, signature);
     } else {
         own->stand_in_calls++;

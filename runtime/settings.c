@@ -128,8 +128,8 @@ static const char *read_INSTR_BUDGET(const char *value)
 static const char *read_INSTR_MIN_DURATION(const char *value)
 {
     uint64_t ns;
-    if (!instr_parse_duration(value, &ns) || ns > INT64_MAX / 2)
-        return "a time, such as 10us";
+    if (!instr_parse_short_duration(value, &ns))
+        return "a time with its unit, such as 10us";
     settings.min_duration_ns = ns;
     return NULL;
 }
@@ -188,4 +188,8 @@ void settings_read(void)
 {
 #define READ_SETTING(variable, ...) read_setting(#variable, read_##variable);
     INSTR_SETTINGS(READ_SETTING)
+    if (settings.budget_ppm && settings.min_duration_ns) {
+        message("ignoring INSTR_BUDGET: INSTR_MIN_DURATION has to time every call");
+        settings.budget_ppm = 0;
+    }
 }

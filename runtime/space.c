@@ -22,14 +22,16 @@ enum {
     SHARERS = 1024,
     SHORTEST_STEP = 128 << 10,
     LONGEST_STEP = 16 << 20,
-    MOST_PATHS = 4 << 20,
+    FEWEST_PATHS = 1 << 10,
+    MOST_PATHS = 1 << 19,
+    MOST_LARGE_RINGS = 512,
 };
 
 static struct space {
     struct lock lock;
     uint64_t next_look; /* the file's size at which to look at the disk again */
     bool disk_is_low;
-    uint64_t paths;
+    uint64_t paths, large_rings;
     uint64_t *cells; /* where their bodies are */
     size_t cell_count, cell_room;
     size_t current;
@@ -47,20 +49,29 @@ size_t space_largest_block(void)
     return instr_aligned(clamp(settings.max_size / CELLS_IN_A_LIMIT, SMALLEST_CELL, LARGEST_CELL));
 }
 
-bool space_allows_large_rings(void)
+bool space_take_large_ring(size_t bytes)
 {
-    return space_largest_block() == LARGEST_CELL;
+    uint64_t most = clamp(settings.max_size / 16 / bytes, 0, MOST_LARGE_RINGS);
+    return space_largest_block() == LARGEST_CELL &&
+           __atomic_fetch_add(&space.large_rings, 1, __ATOMIC_RELAXED) < most;
 }
 
+/* Counts are those of the whole run, so the timed calls that go with them must be too. */
 bool space_wants_totals(void)
 {
-    return settings.mode == INSTR_MODE_PROFILE || node_status->overflow;
+    return settings.mode == INSTR_MODE_PROFILE || node_status->overflow ||
+           (settings.mode == INSTR_MODE_FLIGHT && settings.budget_ppm);
+}
+
+static uint64_t most_paths(void)
+{
+    uint64_t bytes = settings.max_size / (settings.mode == INSTR_MODE_PROFILE ? 2 : 4);
+    return clamp(bytes / sizeof(struct instr_path), FEWEST_PATHS, MOST_PATHS);
 }
 
 bool space_take_path(void)
 {
-    uint64_t most = clamp(settings.max_size / 2 / sizeof(struct instr_path), 1 << 16, MOST_PATHS);
-    return __atomic_fetch_add(&space.paths, 1, __ATOMIC_RELAXED) < most;
+    return __atomic_fetch_add(&space.paths, 1, __ATOMIC_RELAXED) < most_paths();
 }
 
 static uint64_t file_size(void)
@@ -104,7 +115,9 @@ bool space_append(const struct instr_block *block)
     lock_take(&space.lock);
     if (settings.mode == INSTR_MODE_TRACE && !node_status->overflow) {
         /* The next block of this thread is appended too, if it has seen no overflow before. */
-        if (file_size() + overflow_ring_size() + instr_block_size(block) >= settings.max_size)
+        uint64_t later_bytes = instr_block_size(block) + overflow_ring_size() +
+                               most_paths() * sizeof(struct instr_path);
+        if (file_size() + later_bytes >= settings.max_size)
             overflow(INSTR_OVERFLOW_SIZE);
         else if (disk_is_low(1))
             overflow(INSTR_OVERFLOW_DISK);

@@ -10,7 +10,8 @@
 
 /* The most bytes that a block may have, so that it fits a cell. */
 size_t space_largest_block(void);
-bool space_allows_large_rings(void);
+/* Whether one more large ring may be added. */
+bool space_take_large_ring(size_t bytes);
 /* Whether totals are wanted from now on. */
 bool space_wants_totals(void);
 /* Whether one more path may be stored. */

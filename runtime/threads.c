@@ -152,6 +152,18 @@ void threads_flush_all(bool ending)
     }
 }
 
+struct gate_survey threads_open_quiet_gates(void)
+{
+    struct gate_survey all = {0};
+    struct thread *thread = __atomic_load_n(&registry.all, __ATOMIC_ACQUIRE);
+    for (; thread; thread = thread->next) {
+        struct gate_survey own = gates_open_quiet(&thread->selective.gates);
+        all.pages += own.pages + 1;
+        all.closed += own.closed;
+    }
+    return all;
+}
+
 bool threads_replace_ring_at(const void *address)
 {
     struct thread *thread = __atomic_load_n(&registry.all, __ATOMIC_ACQUIRE);

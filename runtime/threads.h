@@ -37,6 +37,7 @@ struct thread *threads_attach(uint64_t began_ticks);
 void threads_note_exiting(struct thread *thread);
 /* `ending`: this is the last chance to learn their names. */
 void threads_flush_all(bool ending);
+struct gate_survey threads_open_quiet_gates(void);
 /* If a ring or a gate holds this address, puts private memory in its place. For a stopped
  * recording. */
 bool threads_replace_ring_at(const void *address);

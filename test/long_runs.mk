@@ -1,6 +1,6 @@
 # What takes longer than `make test`, or needs more.
 
-.PHONY: sanitize interop bench stress fuzz
+.PHONY: sanitize interop bench stress fuzz aarch64 portable
 run_python_tests = cd $(1) && INSTR_TEST_BUILD=$(abspath $(BUILD)) PYTHONPATH=$(abspath test/e2e) \
 	$(2) $(PYTHON) -B -m unittest discover
 
@@ -25,6 +25,18 @@ interop: all $(BUILD)/perfetto $(BUILD)/speedscope
 
 stress: all
 	$(call run_python_tests,test/stress) -v
+
+aarch64:
+	$(MAKE) TARGET=aarch64-linux-gnu BUILD=$(BUILD)/aarch64 all
+	cd test/e2e && INSTR_TEST_TARGET=aarch64-linux-gnu INSTR_TEST_BUILD=$(abspath $(BUILD))/aarch64 \
+		$(PYTHON) -B -m unittest test_control_flow test_deaths test_processes test_unobtrusive \
+		test_modes test_budget.Budget
+
+# The other compiler, the oldest and a recent libclang, and no optional library.
+portable: aarch64
+	$(MAKE) BUILD=$(BUILD)/clang CC=clang LLVM_PREFIX=/usr/lib/llvm-14 test
+	$(MAKE) BUILD=$(BUILD)/llvm-19 LLVM_PREFIX=/usr/lib/llvm-19 OTF2_LIBS= \
+		$(addprefix e2e/test_,cases languages wrapper selection arguments loops)
 
 bench: all
 	set -e; for script in $(filter-out %/measure.py,$(wildcard test/bench/*.py)); do \

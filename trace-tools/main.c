@@ -27,7 +27,10 @@ static void print_commands(FILE *to)
           to);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(to, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
-    fputs("\n" ABOUT_TRACES "\n`instr COMMAND --help` gives a command's options, and `instr --version` the version.\n", to);
+    fputs(
+        "\n" ABOUT_TRACES
+        "\n`instr COMMAND --help` gives a command's options, and `instr --version` the version.\n",
+        to);
 }
 
 static const struct command *find_command(const char *name)

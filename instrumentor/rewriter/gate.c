@@ -1,8 +1,9 @@
 #include "rewriter/gate.h"
 
 #include "instr_probe.h"
+#include "instr_totals.h"
 
-_Static_assert(__instr_site_off == 1, "as the code below has it");
+_Static_assert(__instr_site_off == 1 && INSTR_ONE_CALL == 0x40000000, "as the code below has it");
 
 /*
  * One statement, which the inliner takes for one instruction, and whose branches fuse with their
@@ -15,12 +16,13 @@ static const char in_assembly[] =
     "{test %%r11, %%r11|test r11, r11}; jns %l1;"
     "{mov __instr_gates@GOTTPOFF(%%rip), %%r10|mov r10, qword ptr [rip + __instr_gates@GOTTPOFF]};"
     "{add %%fs:(%%r10), %%r11|add r11, qword ptr fs:[r10]};"
-    "{subl $1, (%%r11)|sub dword ptr [r11], 1}; js %l1;"
+    "{subq $0x40000000, (%%r11)|sub qword ptr [r11], 0x40000000}; js %l1;"
     ".Linstr%=:\" : : \"m\"(*__site) : \"r10\", \"r11\", \"cc\" : __open);"
     "return 0; __open: return 1;";
 
-static const char in_c[] = "int __value = (int)*__site; return __value >= 0 ? __value != 1 : "
-                           "__atomic_sub_fetch((int *)(__instr_gates + __value), 1, 0) < 0;";
+static const char in_c[] =
+    "int __value = (int)*__site; return __value >= 0 ? __value != 1 : "
+    "__atomic_sub_fetch((long *)(__instr_gates + __value), 0x40000000, 0) < 0;";
 
 static bool takes_assembly(const Dialect *dialect)
 {

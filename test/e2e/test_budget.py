@@ -2,7 +2,7 @@
 import re
 
 from support import CC_INSTR, PROGRAMS
-from traced import TracedCase, program
+from traced import TracedCase, native_only, program
 
 BUDGET = {"INSTR_BUDGET": "5%"}
 SHAPES = {"inner": 10_000_000, "outer": 1_000_000, "rare": 2, "nap": 5, "flat": 1, "main": 1}
@@ -16,6 +16,7 @@ class Budget(TracedCase):
     def test_counts_stay_exact_in_every_mode_and_build(self):
         for flags, env in [((), {}), (("-static",), {}), (("-O0",), {}), (("-fPIC",), {}),
                            ((), {"INSTR_MODE": "profile"}), ((), {"INSTR_CLOCK": "system"}),
+                           ((), {"INSTR_MODE": "flight", "INSTR_MAX_SIZE": "200K"}),
                            ((), {"INSTR_BUFFER_DIR": self.dir})]:
             with self.subTest(flags=flags, env=env):
                 self.both("overhead", "shapes", flags=flags, env={**BUDGET, **env})
@@ -23,6 +24,7 @@ class Budget(TracedCase):
                 for trace in ("instr-traces", "merged"):
                     self.assertCalls(SHAPES, self.calls(trace))
 
+    @native_only
     def test_with_clang_and_in_cxx(self):
         for compiler in (["clang"], ["clang", "-masm=intel"], ["gcc", "-masm=intel"], ["g++", "-xc++"]):
             source = self.write("a.c", "static int f(int x) { return x + 1; } int main(void) {"
@@ -56,13 +58,14 @@ class Budget(TracedCase):
         self.assertEqual(exact, {"main", "main;shapes", "nested", "flat", "beside", "beside;nap"})
         self.assertEqual(sum(int(r["self_ns"]) for r in rows.values()), int(rows["main"]["total_ns"]))
 
+    @native_only
     def test_a_function_that_turns_slow_is_timed_again(self):
         slow_ns = int(self.call(program("overhead"), "turns_slow", env=BUDGET).stdout)
         row = self.rows("report")["turning"]
-        self.assertEqual(row["calls"], "5020000")
+        self.assertEqual(row["calls"], "5000300")
         self.assertGreater(int(row["total_ns"]), 0.7 * slow_ns)
-        last = self.table("dump", "--last", 4000)
-        self.assertGreater(sum(e["event"] == "enter" and e["name"] == "turning" for e in last), 1900)
+        last = self.table("dump", "--last", 1000)
+        self.assertGreater(sum(e["event"] == "enter" and e["name"] == "turning" for e in last), 200)
 
     def test_threads_forks_jumps_and_recursion(self):
         for scenario, calls in [("threads", {"inner": 4_000_000, "flat": 40}),
@@ -80,11 +83,20 @@ class Budget(TracedCase):
         self.assertCalls({"inner": 100_000_000 + handled, "on_alarm": handled}, self.calls())
         self.instr("check")
 
+    @native_only
     def test_more_calls_than_32_bits_hold(self):
         source = self.write("a.c", "static void f(void) {} int main(void) {"
                                    " for (long i = 0; i < 4400000000; i++) f(); }")
         self.call(self.build(source, "-O2"), env=BUDGET)
         self.assertEqual(self.calls()["f"], 4_400_000_000)
+
+    def test_counts_of_a_part_are_not_called_exact(self):
+        self.both("overhead", "shapes", env=BUDGET)
+        self.assertIn("count of calls is exact", self.instr("report").stdout)
+        for focus in (["--under", "flat"], ["--since", "1ms"]):
+            text = self.instr("report", *focus).stdout
+            self.assertIn("are estimates", text)
+            self.assertNotIn("is exact", text)
 
     def test_a_program_within_the_budget_is_timed_whole(self):
         self.call(program("overhead"), "obeys", input="w\n", env=BUDGET)

@@ -6,7 +6,7 @@ import shutil
 import signal
 import time
 
-from traced import TracedCase, program
+from traced import TracedCase, native_only, program
 
 SURVIVABLE = {signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU, signal.SIGCONT,
               signal.SIGCHLD, signal.SIGURG, signal.SIGWINCH}
@@ -43,6 +43,7 @@ class Deaths(Killing):
         if stack is not None:
             self.assertEqual(thread["stack"], stack)
 
+    @native_only
     def test_every_fatal_signal(self):
         for number in sorted(signal.valid_signals() - SURVIVABLE - {signal.SIGKILL}):
             with self.subTest(signal=number):
@@ -90,6 +91,7 @@ class Deaths(Killing):
     def test_signal_inside_sigsuspend_still_kills(self):
         self.assertEqual(self.both("deaths", "in_sigsuspend").returncode, -signal.SIGTERM)
 
+    @native_only
     def test_the_killing_signal_keeps_its_cause_and_address(self):
         self.assertEqual(self.both("deaths", "last_signal_seen_by_debugger").stdout,
                          "11 1 0x1230 11\n")

@@ -74,6 +74,30 @@ class Steering(TracedCase):
         self.assertEqual({p: n for p, n in self.paths().items() if n},
                          {f"{OBEY};deeper;obey;inner": 1000})
 
+    def test_a_resume_outlasts_an_exec(self):
+        self.obeying(INSTR_START="paused")
+        self.ctl("resume")
+        self.tell("e")
+        self.finish()
+        self.assertEqual(self.calls()["fib"], 635_621)
+
+    def test_a_crash_during_a_pause_has_its_stack(self):
+        self.obeying(INSTR_START="paused")
+        self.tell("dc")
+        self.app.wait()
+        self.assertEqual(self.threads()[0]["stack"], f"{OBEY};deeper;obey")
+
+    def test_a_pause_and_a_filter_reach_counted_functions(self):
+        self.obeying(INSTR_BUDGET="1%")
+        for action, undo in [(["pause"], ["resume"]), (["filter", "-inner"], ["filter"])]:
+            self.tell("h")
+            self.ctl(*action)
+            self.tell("i")
+            self.ctl(*undo)
+        self.tell("i")
+        self.finish()
+        self.assertEqual(self.calls()["inner"], 6_001_000)
+
     def test_starting_stopped(self):
         with subprocess.Popen([INSTR, "run", "--start", "stopped", "--", program("overhead"), "obeys"],
                               cwd=self.dir, env=clean_environment(), stdin=subprocess.DEVNULL,
@@ -124,6 +148,7 @@ class Steering(TracedCase):
         for words in ([], [], ["-o", "mine.trc"]):
             snapshot = self.ctl("snapshot", *words).stdout.strip()
             self.instr("check", snapshot)
+            self.assertEqual(self.nodes(snapshot)[0]["end"], "running")
             self.assertGreater(self.paths(snapshot)["main;busy;flat;inner"], 20_000)
         self.assertEqual(len(list(self.dir.glob("*.trc"))), 3)
 
@@ -147,8 +172,9 @@ class Top(TracedCase):
                 self.assertAlmostEqual(int(rows["inner"]["calls"]) / 20_000, int(rows["flat"]["calls"]),
                                        delta=3)
                 self.assertLess(int(rows["nap"]["calls_per_s"]), 400)
-                text = self.instr("top", "-d", "20ms", "-n", 2).stdout
-                self.assertEqual(text.count("busy < main\n"), 2, text)
+                text = self.instr("top", "-d", "20ms", "-n", 3).stdout
+                self.assertEqual(text.count("1 of 1 node running"), 3)
+                self.assertIn("busy < main\n", text)
                 app.kill()
 
     def test_a_shell_stands_for_its_children(self):

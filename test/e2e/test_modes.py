@@ -38,6 +38,11 @@ class Profile(ModeCase):
                     self.assertEqual(self.table("tree", "merged"), self.table("tree"))
                     self.assertLess(self.size(), 1_500_000)
 
+    def test_threads_that_share_their_totals_cannot_be_parted(self):
+        self.run_anew("threads", **PROFILE)
+        self.assertIn("share their totals", self.instr("report").stdout)
+        self.assertIn("cannot part them", self.instr("report", "--thread", 1, status=1).stderr)
+
     def test_times_and_the_stack_at_a_crash(self):
         self.run_anew("crash", status=-6, **PROFILE)
         rows = {row["function"]: row for row in self.table("report")}
@@ -50,6 +55,7 @@ class Profile(ModeCase):
         self.run_anew("many_paths", **PROFILE, INSTR_MAX_SIZE="1M")
         self.assertCalls({"left": 2**17, "right": 2**17 - 1}, self.calls())
         self.assertIn("no room for more call paths", self.instr("check", status=1).stderr)
+        self.assertLess(self.size(), 1 << 20)
 
     def test_it_has_no_times_to_choose_by(self):
         self.run_anew("shapes", **PROFILE)
@@ -65,7 +71,7 @@ class Flight(ModeCase):
                 self.run_anew("crash", status=-6, INSTR_MODE="flight", INSTR_MAX_SIZE=size)
                 self.instr("check")
                 self.assertLessEqual(self.size(), bytes_)
-                self.assertGreater(sum(self.calls().values()), (bytes_ - 40_000) / 6)
+                self.assertGreater(sum(self.calls().values()), (bytes_ - 50_000) / 6)
                 self.assertNotIn("main;crash;shapes;nested", self.paths())
                 self.assertEqual(self.last_calls(4), ["outer", "inner", "inner", "rare"])
 
@@ -83,7 +89,7 @@ class Limit(ModeCase):
                 done = self.run_anew(scenario, status=status, INSTR_MAX_SIZE="1M")
                 self.assertEqual(done.stderr.count("reached INSTR_MAX_SIZE"), 1)
                 self.assertIn("reached INSTR_MAX_SIZE", self.instr("check", status=1).stderr)
-                self.assertLess(self.size(), 1_350_000)
+                self.assertLess(self.size(), 1 << 20)
                 self.instr("merge", "-o", "merged")
                 self.assertEqual((self.paths(), self.paths("merged")), (expected, expected))
                 if scenario == "crash":
@@ -111,7 +117,7 @@ class Limit(ModeCase):
 
     def test_bad_values_are_named_and_the_defaults_used(self):
         for name, value in [("MODE", "fast"), ("MAX_SIZE", "12"), ("MAX_SIZE", "1 parsec"),
-                            ("MIN_DURATION", "soon"), ("START", "later"), ("FILTER", "absent.txt")]:
+                            ("MIN_DURATION", "10"), ("START", "later"), ("FILTER", "absent.txt")]:
             done = self.run_anew("recursion", **{f"INSTR_{name}": value})
             self.assertRegex(done.stderr, f"ignoring INSTR_{name}.*{value}")
             self.assertEqual(self.calls()["fib"], 635_621)

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 
 from support import clean_environment
-from traced import TracedCase, plain, program
+from traced import TracedCase, native_only, plain, program
 
 needs_root = unittest.skipUnless(os.geteuid() == 0, "needs to change user")
 
@@ -23,6 +23,7 @@ class Processes(TracedCase):
                 "main": 1, "main;forks": 1, "main;forks;work": 11, "main;forks;reap": 3,
                 "main;forks;in_child": 2, "main;forks;in_child;work": 60000})
 
+    @native_only
     def test_forks_that_skip_the_handlers(self):
         self.both("processes", "fork_without_handlers")
         self.assertEqual(self.family(), [("0", ""), ("1", "0"), ("2", "0")])
@@ -67,6 +68,7 @@ class Processes(TracedCase):
         self.both("processes", "silent_child")
         self.assertEqual(len(self.node_files()), 1)
 
+    @native_only
     def test_new_images_join_the_run(self):
         for scenario in ["vforks", "execs", "spawns", "shells"]:
             with self.subTest(scenario):
@@ -75,10 +77,12 @@ class Processes(TracedCase):
                 self.assertEqual(self.paths()["main;child;in_child;work"], 30000)
                 self.assertEqual(self.nodes()[0]["end"], "exec" if scenario == "execs" else "exit")
 
+    @native_only
     def test_the_stack_is_right_after_vfork(self):
         self.both("processes", "vforks")
         self.assertCalls({"main;vforks;after": 1}, self.paths())
 
+    @native_only
     def test_a_traced_image_joins_with_an_environment_of_its_own(self):
         other = shutil.copy(program("processes"), self.dir / "other")
         for scenario, name in [("execs_bare", other), ("spawns_bare", "other")]:
@@ -119,6 +123,7 @@ class Processes(TracedCase):
                          [0o700, 0o600])
 
     @needs_root
+    @native_only
     def test_a_daemon_goes_on_tracing_without_its_privileges(self):
         for env in ({}, {"INSTR_FLUSH_INTERVAL": "5ms"}):
             self.both("processes", "daemonize", 0, env=env)
@@ -137,6 +142,7 @@ class Processes(TracedCase):
         self.assertIn("1 child process could not create", self.instr("check", status=1).stderr)
 
     @needs_root
+    @native_only
     def test_so_are_the_traced_programs_that_it_runs(self):
         self.call(program("processes", "-static"), "execs_as_nobody")
         self.assertIn("2 child processes could not create", self.instr("check", status=1).stderr)

@@ -5,7 +5,7 @@ import shutil
 import unittest
 
 from support import BUILD
-from traced import TracedCase, plain, program
+from traced import TracedCase, native_only, plain, program
 
 
 class Unobtrusive(TracedCase):
@@ -29,6 +29,7 @@ class Unobtrusive(TracedCase):
         self.assertEqual(self.both("unobtrusive", "live_threads", 100).stdout, "0 3\n")
         self.assertEqual(self.calls()["work"], 150000)
 
+    @native_only
     def test_threads_that_have_ended_cost_only_their_events(self):
         pages_gained = int(self.call(program("unobtrusive"), "short_threads", 3000).stdout)
         self.assertLess(pages_gained, 2000)
@@ -66,6 +67,7 @@ class Unobtrusive(TracedCase):
                                 f"({size // 100 / 10} kB)\r\n")
 
     @unittest.skipUnless(os.geteuid() == 0, "needs to give a file away")
+    @native_only
     def test_a_set_uid_program_writes_nothing(self):
         if os.statvfs(self.dir).f_flag & os.ST_NOSUID:
             self.skipTest("the folder does not honour set-uid")

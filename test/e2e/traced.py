@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+import unittest
 from pathlib import Path
 
 from support import CC_INSTR, PROGRAMS, Case, clean_environment
@@ -14,6 +15,7 @@ BUILT = Path(tempfile.mkdtemp(prefix="instr-programs-")).resolve()
 # With a triple here, programs are cross-compiled and run under qemu-user.
 TARGET = os.environ.get("INSTR_TEST_TARGET")
 PLAIN_CC = f"{TARGET}-gcc" if TARGET else "cc"
+native_only = unittest.skipIf(TARGET, "the emulator differs from the kernel here, or is too slow")
 BUILT.chmod(0o755)
 atexit.register(shutil.rmtree, BUILT, ignore_errors=True)
 

@@ -19,6 +19,7 @@ enum {
 struct model {
     double program_ns;
     double call_ns, gate_ns;
+    double setup_ns; /* such as following switches of stacks, which goes on with any selection */
     double threads;
 };
 
@@ -31,6 +32,7 @@ static struct model make_model(const Trace *trace, const struct totals *totals)
     return (struct model){
         .program_ns = (double)overhead_of(trace, totals).program_ns,
         .call_ns = probes_ns + (wrote_all ? MIN(writing_ns, probes_ns) : USUAL_WRITING * probes_ns),
+        .setup_ns = (double)(totals->work.all_ns - totals->work.flush_ns),
         .gate_ns = 1e-3 * (double)trace->count_cost_ps,
         .threads = (double)trace_count(trace).threads,
     };
@@ -39,7 +41,8 @@ static struct model make_model(const Trace *trace, const struct totals *totals)
 /* An event takes more bytes the longer it has been since the last; most follow at once. */
 static struct prediction predict(const struct model *model, uint64_t calls, uint64_t gated_calls)
 {
-    double added_ns = (double)calls * model->call_ns + (double)gated_calls * model->gate_ns;
+    double added_ns =
+        model->setup_ns + (double)calls * model->call_ns + (double)gated_calls * model->gate_ns;
     double gap_ns = (model->program_ns + added_ns) / (double)(2 * calls + 1);
     double call_bytes =
         4 + exp(-INSTR_NARROW_DELTAS / gap_ns) + 6 * exp(-INSTR_WIDE_DELTAS / gap_ns);

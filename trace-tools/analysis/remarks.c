@@ -2,6 +2,7 @@
 
 #include "instr_control.h"
 #include "output/format.h"
+#include "reader/totals.h"
 
 #include <inttypes.h>
 
@@ -46,7 +47,9 @@ static void remark_on_counts(GPtrArray *remarks, const Trace *trace)
                                ((struct function *)counted->pdata[i])->name);
     if (counted->len > MOST_NAMES)
         g_string_append_printf(names, " and %u more", counted->len - MOST_NAMES);
-    remark(remarks, "To keep to INSTR_BUDGET, %s call%s of %s were counted and only some timed.",
+    remark(remarks,
+           "To keep to INSTR_BUDGET, %s call%s of %s were counted and only some timed. A stack "
+           "shows such a call only if it was timed.",
            FORMATTED(format_count, calls), plural(calls), names->str);
 }
 
@@ -56,10 +59,14 @@ static void remark_on_node(GPtrArray *remarks, const struct node *node)
     const struct instr_status *status = &node->status;
     if (head->mode == INSTR_MODE_PROFILE)
         remark(remarks, "INSTR_MODE=profile kept totals, and no events.");
+    FOR_EACH (struct fold, fold, node->folds)
+        if (fold_totals(fold)->threads > 1)
+            remark(remarks,
+                   "Threads that followed one another share their totals, and count as one.");
     if (head->mode == INSTR_MODE_FLIGHT)
         remark(remarks, "INSTR_MODE=flight kept only the newest events, up to %s of them%s.",
                FORMATTED(format_size, head->max_size),
-               head->budget_ppm ? "; counted calls are those of the whole run" : "");
+               head->budget_ppm ? ", and the totals of the whole run" : "");
     if (head->min_duration_ns)
         remark(remarks, "INSTR_MIN_DURATION left out calls under %s; their time is their callers'.",
                FORMATTED(format_duration, head->min_duration_ns));
@@ -89,9 +96,13 @@ GPtrArray *trace_remarks(const Trace *trace)
 {
     GPtrArray *remarks = g_ptr_array_new_with_free_func(g_free);
     remark_on_counts(remarks, trace);
-    if (trace->has_budget && (focus_needs_events(&trace->focus) || trace->focus.lacks_threads))
+    const struct focus *focus = &trace->focus;
+    if (remarks->len)
         remark(remarks,
-               "Counts are kept for a node's whole run, so those of this part are estimates.");
+               focus_needs_events(focus) || focus_reshapes_paths(focus) || focus->lacks_threads
+                   ? "Their counts are kept for a node's whole run, so those of this part are "
+                     "estimates."
+                   : "Each function's count of calls is exact.");
     FOR_EACH (struct node, node, trace->nodes)
         remark_on_node(remarks, node);
     return remarks;

@@ -83,10 +83,13 @@ static void write_selection(Output *output, const Advice *advice)
 
 static bool write_advice(Trace *trace, Output *output, GError **error)
 {
-    if (!trace->event_cost_ps) {
+    const char *lack = trace->event_cost_ps ? NULL : "a measure of what a call costs";
+    FOR_EACH (struct node, node, trace->nodes)
+        lack = node->head.min_duration_ns ? "the calls under INSTR_MIN_DURATION" : lack;
+    if (lack) {
         g_set_error(error, TRACE_ERROR, 0,
-                    "%s: the trace has no measure of what a call costs; record it again",
-                    trace->path);
+                    "%s lacks %s; record it again, for instance with INSTR_MODE=profile",
+                    trace->path, lack);
         return false;
     }
     g_autoptr(Advice) advice = advice_new(trace, chosen_budget_ppm);

@@ -5,6 +5,7 @@
 #include "notes/fact.h"
 #include "reader/model.h"
 #include "reader/stem.h"
+#include "reader/totals.h"
 
 #define MARK_PREFIX "mark:"
 
@@ -76,7 +77,11 @@ static gboolean read_threads(const char *option, const char *value, void *unused
 static gboolean read_duration(const char *option, const char *value, void *unused, GError **error)
 {
     (void)unused;
-    return parse_time(option, value, &chosen.min_duration_ns, error);
+    if (instr_parse_short_duration(value, &chosen.min_duration_ns))
+        return true;
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                "%s %s: expected a time with its unit, such as 10us", option, value);
+    return false;
 }
 
 static gboolean read_depth(const char *option, const char *value, void *unused, GError **error)
@@ -223,6 +228,15 @@ static bool refuse(const Trace *trace, const char *cause, GError **error)
     return false;
 }
 
+static bool has_pooled_totals(const Trace *trace)
+{
+    FOR_EACH (struct node, node, trace->nodes)
+        FOR_EACH (struct fold, fold, node->folds)
+            if (fold_totals(fold)->threads > 1 && keeps_node(node))
+                return true;
+    return false;
+}
+
 bool focus_apply(Trace *trace, GError **error)
 {
     /* A mark is found in any node and thread. */
@@ -232,6 +246,11 @@ bool focus_apply(Trace *trace, GError **error)
         return false;
     if (until_ns <= since_ns)
         return refuse(trace, "--until must come after --since", error);
+    if ((chosen.threads || chosen.thread_names) && has_pooled_totals(trace))
+        return refuse(
+            trace,
+            "threads that followed one another share its totals, so --thread cannot part them",
+            error);
     if ((chosen.nodes || chosen.threads || chosen.thread_names) &&
         !trace_keep(trace, keeps_node, keeps_thread))
         return refuse(trace, "it has no such node or thread; `instr info` lists them", error);
@@ -239,7 +258,7 @@ bool focus_apply(Trace *trace, GError **error)
     struct focus *focus = &trace->focus;
     focus->since_ns = since_ns;
     focus->until_ns = until_ns;
-    focus->min_duration_ns = MIN(chosen.min_duration_ns, INT64_MAX);
+    focus->min_duration_ns = chosen.min_duration_ns;
     focus->depth = (uint32_t)MIN(chosen.depth, UINT32_MAX);
     focus->tags = chosen.tags;
     focus->locks = chosen.locks;

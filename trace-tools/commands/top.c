@@ -82,6 +82,14 @@ static uint64_t kept_since_ns(const Trace *trace)
     return since_ns;
 }
 
+static Profile *profile_for_picture(Trace *trace)
+{
+    if (!chosen_compensation)
+        return profile_new(trace);
+    g_autoptr(CallTree) tree = call_tree_new_compensated(trace);
+    return profile_of_tree(trace, tree);
+}
+
 static struct picture take_picture(Trace *before, Trace *after)
 {
     uint64_t since_ns = trace_duration_ns(before), kept_ns = kept_since_ns(after);
@@ -89,10 +97,10 @@ static struct picture take_picture(Trace *before, Trace *after)
     /* Estimates need all the stand-ins. */
     before->skipped_ns = after->skipped_ns = after->has_budget ? 0 : since_ns;
     struct picture picture = {
-        after, profile_new(after),
+        after, profile_for_picture(after),
         MAX(less(trace_duration_ns(after), is_outrun ? kept_ns : since_ns), 1)};
     if (!is_outrun) {
-        g_autoptr(Profile) earlier = profile_new(before);
+        g_autoptr(Profile) earlier = profile_for_picture(before);
         subtract(&picture, before, earlier);
     }
     return picture;
@@ -122,6 +130,7 @@ static void write_functions(Output *output, const struct picture *picture, uint6
         {"self_ns", format_decimal, 0},
         {"calls_per_s", format_decimal, 0},
         {"interval_ns", format_decimal, 0},
+        {"estimated", format_decimal, 0},
     };
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct ranked));
     for (guint i = 0; i < picture->trace->functions->len; i++) {
@@ -149,7 +158,8 @@ static void write_functions(Output *output, const struct picture *picture, uint6
                                     NUMBER(cost->total_ns),
                                     NUMBER(cost->self_ns),
                                     NUMBER(per_second(picture, cost->calls)),
-                                    NUMBER(picture->duration_ns)};
+                                    NUMBER(picture->duration_ns),
+                                    NUMBER(cost->is_estimate)};
         table_row(&table, is_text ? seen : read);
     }
     table_end(&table);

@@ -90,7 +90,7 @@ static void write_totals(const struct focus *focus, const struct node *node, uin
                                  .section = section};
     for (guint i = 0; !focus->lacks_threads && i < node->counts->len; i++) {
         const struct count *count = &g_array_index(node->counts, struct count, i);
-        struct instr_gate gate = {0, (uint32_t)count->calls, count->id,
+        struct instr_gate gate = {instr_gate_word(count->calls, 0, false), count->id,
                                   (uint32_t)(count->calls >> INSTR_ERA_BITS)};
         g_string_append_len(body, (char *)&gate, sizeof gate);
         if (i + 1 == node->counts->len || body->len >= LIST_BLOCK_SIZE)
@@ -123,6 +123,7 @@ static void write_node(const struct node *node, uint32_t section, Output *output
 
     struct instr_status status = node->status;
     status.tail_lost = node->tail_lost;
+    status.was_running = node->running;
     fields.kind = INSTR_BLOCK_STATUS;
     fields.head_size = sizeof status;
     write_block(output, fields, &status, NULL);

@@ -66,6 +66,39 @@ static struct instr_status *map_status(const struct node *node, Mapping *mapping
                : NULL;
 }
 
+static void open_gates(const GArray *pages)
+{
+    for (guint i = 0; i < pages->len; i++) {
+        struct bytes page = g_array_index(pages, struct bytes, i);
+        for (struct instr_gate *gate = (void *)page.next; (uint8_t *)(gate + 1) <= page.end; gate++)
+            instr_gate_open(gate);
+    }
+}
+
+/* A filtered or counted function calls the runtime again only once its gate has run out. */
+static bool reach_gated_functions(const struct node *node, GError **error)
+{
+    g_autoptr(Trace) scratch = trace_new("");
+    g_auto(Scanner) scanner = {0};
+    g_auto(Mapping) mapping = {0};
+    if (!scanner_open(&scanner, scratch, mapped_path(node), error) ||
+        !map_node(node, scanner.end, &mapping, error))
+        return false;
+    g_autoptr(GArray) pages = g_array_new(false, false, sizeof(struct bytes));
+    for (const struct instr_block *block; (block = scanner_next(&scanner));) {
+        struct instr_gates_head head;
+        if (block->kind != INSTR_BLOCK_GATES || !block_read_head(block, &head, sizeof head))
+            continue;
+        uint8_t *body =
+            (uint8_t *)mapping.start + scanner.offset + sizeof *block + block->head_size;
+        struct bytes page = {body + MIN(head.padding, block->body_size), body + block->body_size};
+        g_array_append_val(pages, page);
+    }
+    for (int pass = 0; pass < GATE_PASSES && pages->len; pass++, g_usleep(PAUSE_US))
+        open_gates(pages);
+    return true;
+}
+
 static bool set_paused(const struct node *node, bool paused, GError **error)
 {
     g_auto(Mapping) mapping = {0};
@@ -74,7 +107,7 @@ static bool set_paused(const struct node *node, bool paused, GError **error)
     clock_gettime(CLOCK_MONOTONIC, &now);
     if (status)
         instr_set_paused(status, paused, (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
-    return status;
+    return status && (!node->head.budget_ppm || reach_gated_functions(node, error));
 }
 
 bool steer_pause(const struct node *node, const void *argument, GError **error)
@@ -156,45 +189,6 @@ GBytes *filter_request_new(const char *value, GError **error)
     return content ? g_bytes_new_take(content, size) : NULL;
 }
 
-/* A filtered function calls the runtime again only once its gate has run out. */
-static void open_filtered_gates(const GArray *pages)
-{
-    for (guint i = 0; i < pages->len; i++) {
-        struct bytes page = g_array_index(pages, struct bytes, i);
-        for (struct instr_gate *gate = (void *)page.next; (uint8_t *)(gate + 1) <= page.end;
-             gate++) {
-            int32_t left = __atomic_load_n(&gate->left, __ATOMIC_RELAXED);
-            while (left >= INSTR_MOST_LEFT &&
-                   !__atomic_compare_exchange_n(&gate->left, &left, 0, false, __ATOMIC_SEQ_CST,
-                                                __ATOMIC_RELAXED))
-                continue;
-        }
-    }
-}
-
-static bool reach_filtered_functions(const struct node *node, GError **error)
-{
-    g_autoptr(Trace) scratch = trace_new("");
-    g_auto(Scanner) scanner = {0};
-    g_auto(Mapping) mapping = {0};
-    if (!scanner_open(&scanner, scratch, mapped_path(node), error) ||
-        !map_node(node, scanner.end, &mapping, error))
-        return false;
-    g_autoptr(GArray) pages = g_array_new(false, false, sizeof(struct bytes));
-    for (const struct instr_block *block; (block = scanner_next(&scanner));) {
-        struct instr_gates_head head;
-        if (block->kind != INSTR_BLOCK_GATES || !block_read_head(block, &head, sizeof head))
-            continue;
-        uint8_t *body =
-            (uint8_t *)mapping.start + scanner.offset + sizeof *block + block->head_size;
-        struct bytes page = {body + MIN(head.padding, block->body_size), body + block->body_size};
-        g_array_append_val(pages, page);
-    }
-    for (int pass = 0; pass < GATE_PASSES && pages->len; pass++, g_usleep(PAUSE_US))
-        open_filtered_gates(pages);
-    return true;
-}
-
 bool steer_filter(const struct node *node, const void *request, GError **error)
 {
     g_autofree char *path = node_filter_path(node->path);
@@ -206,7 +200,7 @@ bool steer_filter(const struct node *node, const void *request, GError **error)
                                              G_FILE_SET_CONTENTS_CONSISTENT, 0644, error))
         return false;
     count_request(status, &status->filters);
-    return reach_filtered_functions(node, error);
+    return reach_gated_functions(node, error);
 }
 
 static bool send(const struct node *node, int number, GError **error)

@@ -74,6 +74,7 @@ static void take_description(Load *load, const struct instr_block *block)
         struct node *node = section->node;
         if (block_read_head(block, &node->status, sizeof node->status))
             node->tail_lost = node->status.tail_lost;
+        node->running = node->status.was_running;
     } else if (block->kind == INSTR_BLOCK_ID_MAP && section) {
         if (scanner_read_body(scanner, &load->reader, &body))
             take_id_map(load, section->node, body);

@@ -10,7 +10,7 @@ static bool load_gates(struct node *node, const struct instr_block *block, struc
     struct instr_gate gate;
     for (body.next += head.padding; body.next + sizeof gate <= body.end; body.next += sizeof gate) {
         memcpy(&gate, body.next, sizeof gate);
-        struct count count = {gate.id & INSTR_MAX_ID, instr_gate_calls(gate)};
+        struct count count = {gate.id, instr_gate_calls(gate.word, gate.era)};
         if (count.id && count.calls)
             g_array_append_val(node->counts, count);
     }

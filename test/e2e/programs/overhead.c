@@ -31,13 +31,13 @@ SCENARIO(shapes) { nested(1000000); flat(6000000); beside(2000000); }
 SCENARIO(crash) { shapes(); nested(3); rare(); abort(); }
 
 static int is_slow;
-APART static void turning(void) { if (is_slow) spin(20000); }
+APART static void turning(void) { if (is_slow) spin(1000000); }
 SCENARIO(turns_slow)
 {
     for (long i = 0; i < 5000000; i++) turning();
     is_slow = 1;
     long began = now_ns();
-    for (long i = 0; i < 20000; i++) turning();
+    for (long i = 0; i < 300; i++) turning();
     printf("%ld\n", now_ns() - began);
 }
 
@@ -117,6 +117,9 @@ static void obey(void)
     for (int command; (command = next_command()) != 'q';) {
         if (command == 'w') for (int i = 0; i < 1000; i++) work();
         if (command == 'i') for (int i = 0; i < 1000; i++) inner();
+        if (command == 'h') flat(3000000);
+        if (command == 'c') *(volatile int *)0 = 0;
+        if (command == 'e') execl(arguments[0], arguments[0], "recursion", NULL);
         if (command == 'd') deeper();
         if (command == 'f' && !fork()) { close(1); for (;;) { work(); usleep(1000); if (getppid() == 1) _exit(0); } }
     }
