@@ -70,6 +70,13 @@ static bool stands_in_for_libc(const Object *object, const struct hook_set *set)
     return false;
 }
 
+/* LLVM's OpenMP library lets idle workers sleep on a condition, which is no wait of the program. */
+static bool keeps_own_waits(const Object *object, const struct hook_set *set)
+{
+    return set->class_name && strcmp(set->class_name, "locks") == 0 &&
+           object_function(object, "__kmpc_fork_call");
+}
+
 static const struct hook *hook_named(const struct hook_set *set, const char *name)
 {
     for (size_t i = 0; i < set->count; i++)
@@ -120,7 +127,7 @@ static int redirect_if_new(Object *object, size_t size, void *data)
         return 0;
     done.objects = *passed;
     for (const struct hook_set *set = installed; set; set = set->earlier) {
-        if (!stands_in_for_libc(object, set)) {
+        if (!stands_in_for_libc(object, set) && !keeps_own_waits(object, set)) {
             redirect(object, set, DT_RELA, DT_RELASZ);
             redirect(object, set, DT_JMPREL, DT_PLTRELSZ);
         }

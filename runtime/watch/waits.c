@@ -39,6 +39,11 @@ bool waits_start(void)
     return table;
 }
 
+bool waits_are_watched(void)
+{
+    return table;
+}
+
 static size_t row_of(uintptr_t object)
 {
     return (watch_hash(object) >> (64 - ROW_BITS)) * WAYS;

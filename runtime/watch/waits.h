@@ -20,6 +20,8 @@ struct wait {
 
 /* False if there is no memory. */
 bool waits_start(void);
+/* Otherwise none of the rest may be called. */
+bool waits_are_watched(void);
 void waits_thread_ends(void);
 
 /* Posts the object. Then comes either of the next two. `wait` must be in the caller's frame. */

@@ -80,7 +80,8 @@ class Languages(WrapperCase):
                 if self.call(compiler, "-fopenmp", "app.cc", status=None).returncode:
                     self.skipTest("no OpenMP library")
                 self.cxx(compiler, "-fopenmp", "--instr-strict", "app.cc")
-                self.assertEqual(self.trace("./a.out"),
+                self.assertEqual({name: calls for name, calls in self.trace("./a.out").items()
+                                  if not name.startswith("omp ")},
                                  {"main": 1, "work()": 8, "main::(lambda at app.cc:8)()": 8})
 
     def test_standard_library_of_gcc_parses(self):

@@ -87,7 +87,8 @@ class Loops(WrapperCase):
                          {"work": [1, 3, 1, 2, 1]})
         fates = self.fates("clang", "omp.c", "-fopenmp", "--instr-loops=work", "--instr-strict")
         self.assertRegex(fates.pop("work: loop at line 22"), "^offloaded")
-        self.assertEqual(list(fates.values()), ["selected"] * 7)
+        self.assertEqual([fate for name, fate in fates.items() if not name.startswith("omp ")],
+                         ["selected"] * 7)
 
     def test_list(self):
         fates = self.fates(PROGRAMS / "loops.c", "--instr-loops=unsafe", "--instr-loops=macro?")
