@@ -44,3 +44,5 @@ $(BUILD)/lib/%.a:
 
 runtime_OBJECTS := $(call objects,$(addprefix runtime/,clock.c filter.c interpose.c lock.c memory.c \
 	message.c quantity.c sys.c text.c))
+
+-include runtime/messages/build.mk
