@@ -11,7 +11,7 @@ const { chromium } = require('playwright-core');
 
 const ROOT = path.resolve(__dirname, '../..');
 const BIN = path.join(process.env.INSTR_TEST_BUILD ?? path.join(ROOT, 'build'), 'bin');
-const ROW = 17;
+const [HEADROOM, ROW] = [5, 17];
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'instr-browser-'));
 process.on('exit', () => fs.rmSync(folder, { recursive: true }));
@@ -30,6 +30,8 @@ function build(name, ...flags) {
   return path.join(folder, name);
 }
 
+const servers = [];
+
 /** Returns the trace. */
 function record(program, args, settings = {}) {
   const INSTR_DIR = fs.mkdtempSync(path.join(folder, 'runs-'));
@@ -37,12 +39,14 @@ function record(program, args, settings = {}) {
   return INSTR_DIR;
 }
 
-async function serve(t, ...args) {
+async function serve(...args) {
   const server = spawn(path.join(BIN, 'instr'), ['view', '--no-browser', ...args],
     { env, stdio: ['ignore', 'pipe', 'ignore'] });
-  t.after(() => server.kill());
+  servers.push(server);
   return `${(await once(server.stdout, 'data'))[0]}`.trim();
 }
+
+const endServers = () => servers.splice(0).forEach((server) => server.kill());
 
 function launch() {
   return chromium.launch({
@@ -62,7 +66,7 @@ class View {
       request.url().startsWith('data:') || faults.push(request.url()));
     t.after(async () => {
       await page.close();
-      assert.deepEqual(faults.filter((fault) => !fault.includes('ERR_CONNECTION')), []);
+      assert.deepEqual(faults, []);
     });
     await page.goto(address);
     return new View(page).settled();
@@ -92,7 +96,8 @@ class View {
     const canvas = await this.page.locator('#timeline').boundingBox();
     const label = await this.page.locator(`#label-${key}`).boundingBox();
     const left = (await this.page.locator('#labels').boundingBox()).width;
-    return [left + (canvas.width - left) * (time - since) / (until - since), label.y + (row + 0.5) * ROW];
+    return [left + (canvas.width - left) * (time - since) / (until - since),
+      label.y + HEADROOM + (row + 0.5) * ROW];
   }
 
   colourAt([x, y]) {
@@ -134,4 +139,4 @@ class View {
   }
 }
 
-module.exports = { View, build, folder, instr, launch, record, serve, table };
+module.exports = { View, build, endServers, folder, instr, launch, record, serve, table };

@@ -72,13 +72,6 @@ static bool check_focus(const struct focus *focus, GError **error)
     return true;
 }
 
-static void tell_of_problems(const Trace *trace)
-{
-    if (trace->problems->len)
-        tell("%s%s", (char *)trace->problems->pdata[0],
-             trace->problems->len > 1 ? "; the page lists more such problems" : "");
-}
-
 static bool write_page(Viewer *viewer, GError **error)
 {
     g_autoptr(Output) output = command_open_output(viewer->trace, chosen_output, error);
@@ -95,7 +88,7 @@ static bool write_page(Viewer *viewer, GError **error)
          dropped->len ? "" : ", with no detail dropped");
     FOR_EACH (char, sentence, dropped)
         tell("%s", sentence);
-    tell_of_problems(viewer->trace);
+    tell_problems(viewer->trace);
     summary_cache(viewer_summary(viewer));
     return true;
 }
@@ -135,7 +128,7 @@ static bool serve(Viewer *viewer, GError **error)
     g_autoptr(Server) server = server_new(viewer, (uint16_t)chosen_port, error);
     if (!server)
         return false;
-    tell_of_problems(viewer->trace);
+    tell_problems(viewer->trace);
     GThread *preparer = g_thread_new("summary", prepare_summary, viewer);
     g_autofree char *address = server_address(server);
     printf("%s\n", address);

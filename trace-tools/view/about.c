@@ -105,7 +105,7 @@ static void write_node(GString *json, const Summary *summary, guint index)
     if (node->status.end == INSTR_END_SIGNAL)
         json_number(json, "crashThread", node->status.end_thread);
     if (instr_is_paused(node->status.pause_clock))
-        json_number(json, "pausedSince", node->status.pause_changed_ns + node->shift_ns);
+        json_number(json, "pausedSince", node_time_ns(node, node->status.pause_changed_ns));
 
     g_autoptr(GHashTable) lanes = g_hash_table_new(NULL, NULL);
     json_open(json, "threads", '[');

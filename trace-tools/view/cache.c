@@ -33,9 +33,14 @@ char *cache_key(const Trace *trace)
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     if (trace_count(trace).events < LEAST_EVENTS || !add_file(sum, "/proc/self/exe"))
         return NULL;
+    /* A node's times, and its functions' numbers, depend on the nodes that were opened with it. */
+    FOR_EACH (struct function, function, trace->functions)
+        g_checksum_update(sum, (const guchar *)function->name, (gssize)strlen(function->name) + 1);
     FOR_EACH (struct node, node, trace->nodes) {
         if (node->running || !add_file(sum, node->path))
             return NULL;
+        const uint64_t times[] = {node_start_ns(node), node->end_ns};
+        g_checksum_update(sum, (const guchar *)times, sizeof times);
         FOR_EACH (struct thread, thread, node->threads)
             for (guint i = 0; i < thread->blocks->len; i++)
                 g_checksum_update(sum, (const guchar *)&thread_block(thread, i)->head,

@@ -31,7 +31,7 @@ void chunks_of_thread(GArray *chunks, const struct thread *thread)
         struct chunk chunk = {
             .part = part,
             .start_ns = part_start_ns(part),
-            .last_ns = head_of(thread, end - 1)->end_ns + thread->node->shift_ns,
+            .last_ns = node_time_ns(thread->node, head_of(thread, end - 1)->end_ns),
             .events = events,
             .follows_on = block_follows_on(thread, first),
             .is_continued = block_follows_on(thread, end),
