@@ -8,8 +8,12 @@ GArray *edits_new(void);
 
 /* Insertions at one offset appear by rank, and then in the order in which they were added. */
 typedef enum {
-    RANK_FIRST,     /* at the start of a block, or after a label */
-    RANK_STATEMENT, /* around a statement */
+    RANK_FIRST, /* at the start of a block, or after a label */
+    /* After a statement, which may end a timed loop and OpenMP constructs in and around that. */
+    RANK_END_IN_LOOP,
+    RANK_END_OF_LOOP,
+    RANK_END_AROUND_LOOP,
+    RANK_STATEMENT, /* before a statement */
     RANK_USUAL,
 } Rank;
 

@@ -132,6 +132,7 @@ void fate_decide(Functions *functions, const Wishes *wishes, Paths *paths)
         Verdict verdict = obstacle ? (Verdict){g_strdup(obstacle), false}
                                    : consult(wishes, functions, function, paths);
         function->reason = verdict.excluded_by;
+        function->is_excluded = verdict.excluded_by;
         if (!function->reason && !wishes->trace_trivial && !verdict.is_named &&
             is_trivial(&judge, function))
             function->reason = g_strdup("trivial inline: no loop and no real call");

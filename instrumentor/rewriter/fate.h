@@ -13,7 +13,8 @@ typedef struct {
     bool trace_trivial;
 } Wishes;
 
-/* Sets is_traced and reason. A function that is wanted but has TRAIT_UNNAMED gets no reason. */
+/* Sets is_traced, is_excluded and reason. One that is wanted but has TRAIT_UNNAMED gets no reason.
+ */
 void fate_decide(Functions *functions, const Wishes *wishes, Paths *paths);
 
 #endif

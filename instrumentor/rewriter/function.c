@@ -14,6 +14,7 @@ static void function_free(void *data)
     g_array_unref(function->handlers);
     g_clear_pointer(&function->outline, outline_free);
     g_clear_pointer(&function->parameters, g_array_unref);
+    g_clear_pointer(&function->constructs, g_ptr_array_unref);
     g_free(function->reason);
     g_free(function);
 }

@@ -45,8 +45,10 @@ typedef struct {
     GArray *handlers;        /* the opening brace of each catch block */
     struct outline *outline; /* if its loops are to be timed; otherwise NULL */
     GArray *parameters;      /* of Parameter: those that are asked for; or NULL */
+    GPtrArray *constructs;   /* of Construct: those of OpenMP; or NULL */
     bool is_traced;
-    char *reason; /* for its fate */
+    bool is_excluded; /* it must have no probe; a trivial one is neither traced nor excluded */
+    char *reason;     /* for its fate */
 } Function;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "rewriter/listing.h"
 
+#include "rewriter/constructs.h"
 #include "rewriter/loop_probes.h"
 #include "rewriter/outline.h"
 #include "rewriter/parameters.h"
@@ -70,6 +71,27 @@ static void add_loops(const Listing *listing, const Function *function)
     }
 }
 
+static void add_row(const Listing *listing, const Construct *construct, const char *word,
+                    const char *obstacle)
+{
+    g_autofree char *name = word ? construct_row(listing->text, construct, word) : NULL;
+    if (name)
+        add_line(listing, construct->tokens.first, name, obstacle, false);
+}
+
+static void add_constructs(const Listing *listing, const Function *function)
+{
+    for (guint i = 0; function->constructs && i < function->constructs->len; i++) {
+        const Construct *construct = function->constructs->pdata[i];
+        add_row(listing, construct, construct->word, construct->obstacle);
+        if (construct->obstacle)
+            continue;
+        add_row(listing, construct, construct_second_word(construct), NULL);
+        if (construct->ends_in_barrier)
+            add_row(listing, construct, "barrier", construct->barrier_obstacle);
+    }
+}
+
 void listing_write(const Functions *functions, const Parse *parse, Paths *paths, GString *list,
                    GString *warnings)
 {
@@ -85,5 +107,6 @@ void listing_write(const Functions *functions, const Parse *parse, Paths *paths,
             add_parameters(&listing, function);
             add_loops(&listing, function);
         }
+        add_constructs(&listing, function);
     }
 }

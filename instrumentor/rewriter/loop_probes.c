@@ -17,8 +17,7 @@ static guint loop_count(const Function *function)
     return function->outline ? function->outline->loops->len : 0;
 }
 
-/* The number of the timed loop around a token, from 1; or 0. */
-static guint find_loop(const Function *function, guint token)
+guint loop_probes_find(const Function *function, guint token)
 {
     for (guint i = 0; i < loop_count(function); i++) {
         const Loop *loop = loop_at(function, i);
@@ -40,7 +39,7 @@ char *loop_name(const Text *text, const Function *function, guint index)
 
 char *loop_probes_guard_at(const Function *function, guint token)
 {
-    guint loop = find_loop(function, token);
+    guint loop = loop_probes_find(function, token);
     return loop ? g_strdup_printf("__instr_guard_%u ? __instr_guard_%u : __instr_guard", loop, loop)
                 : g_strdup("__instr_guard");
 }
@@ -83,7 +82,7 @@ static void plan_arrivals(const Plan *plan, const Function *function, const GArr
     }
     for (guint i = 0; i < function->handlers->len; i++) {
         guint brace = g_array_index(function->handlers, guint, i);
-        g_autoptr(GString) code = code_for_arrival(entered, find_loop(function, brace));
+        g_autoptr(GString) code = code_for_arrival(entered, loop_probes_find(function, brace));
         insert_first_in_block(plan, brace, code->str);
     }
 }
@@ -124,7 +123,7 @@ static void plan_loop(Plan *plan, const Function *function, guint index, GArray 
         append_guard(plan, &timed, entry, opening);
     }
     insert_after(plan, loop->tokens.first - 1, RANK_STATEMENT, opening->str);
-    insert_after(plan, loop->tokens.last, RANK_STATEMENT, closing->str);
+    insert_after(plan, loop->tokens.last, RANK_END_OF_LOOP, closing->str);
 }
 
 void loop_probes_plan(Plan *plan, const Function *function, GString *declarations)

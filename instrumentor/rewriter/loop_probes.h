@@ -13,4 +13,7 @@ char *loop_probes_guard_at(const Function *function, guint token);
 /* As reports show it. */
 char *loop_name(const Text *text, const Function *function, guint index);
 
+/* The number of the timed loop around a token, from 1; or 0. */
+guint loop_probes_find(const Function *function, guint token);
+
 #endif

@@ -1,5 +1,6 @@
 /* instr-rewrite FOLDER OUTPUT FLAG...: adds probes to one preprocessed unit. See workspace.h. */
 #include "common/workspace.h"
+#include "rewriter/constructs.h"
 #include "rewriter/edits.h"
 #include "rewriter/fate.h"
 #include "rewriter/find.h"
@@ -67,6 +68,7 @@ static bool rewrite_text(const Request *request, const Text *text, GError **erro
     g_autoptr(Paths) paths = paths_new(request->flags);
     g_autoptr(GPtrArray) arguments = read_argument_choices(request->options);
     fate_decide(functions, &(Wishes){selection, arguments, request->options->all}, paths);
+    constructs_find(functions);
 
     g_autoptr(GArray) edits = edits_new();
     probes_plan(functions, request->flags, paths, edits);

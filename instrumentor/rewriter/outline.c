@@ -131,6 +131,16 @@ static guint read_any_loop(Context context, guint keyword)
     return read_simple_statement(context, read_body(context, keyword + 1));
 }
 
+guint outline_statement_end(const Functions *functions, guint first)
+{
+    g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(Jump));
+    g_autoptr(GArray) labels = g_array_new(false, false, sizeof(Label));
+    /* As if inside a loop, where no other is noted. */
+    Context context = {functions, functions->text, &(Outline){NULL, labels}, jumps,
+                       .loop = G_MAXUINT};
+    return read_statement(context, first) - 1;
+}
+
 /* A loop that stands for a block, as in a macro, is no loop. */
 static bool runs_at_most_once(Context context, guint keyword)
 {
@@ -140,14 +150,8 @@ static bool runs_at_most_once(Context context, guint keyword)
     guint body = skip_directives(text, keyword + 1);
     if (token_kind(text, body) == '{')
         return !is_loop(text, skip_directives(text, after_brackets(text, body)));
-
-    /* A reading that leaves no trace finds the end. */
-    g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(Jump));
-    g_autoptr(GArray) labels = g_array_new(false, false, sizeof(Label));
-    context.outline = &(Outline){NULL, labels};
-    context.jumps = jumps;
-    context.loop = G_MAXUINT;
-    return !is_loop(text, skip_directives(text, read_body(context, body)));
+    return !is_loop(text,
+                    skip_directives(text, outline_statement_end(context.functions, body) + 1));
 }
 
 static guint read_loop(Context context, guint first, guint keyword)

@@ -31,4 +31,7 @@ typedef struct outline {
 Outline *outline_new(const Functions *functions, const Function *function);
 void outline_free(Outline *outline);
 
+/* The last token of the statement that starts at `first`, or at directives there. */
+guint outline_statement_end(const Functions *functions, guint first);
+
 #endif

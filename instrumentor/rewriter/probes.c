@@ -1,6 +1,7 @@
 #include "rewriter/probes.h"
 
 #include "rewriter/argument_probes.h"
+#include "rewriter/construct_probes.h"
 #include "rewriter/leaf.h"
 #include "rewriter/loop_probes.h"
 #include "rewriter/pragma_macros.h"
@@ -87,8 +88,10 @@ void probes_plan(const Functions *functions, const GPtrArray *flags, Paths *path
     for (guint i = 0; i < functions->all->len; i++)
         plan_function(&plan, functions->all->pdata[i]);
     g_autofree char *for_arguments = argument_probes_declare(functions);
+    g_autofree char *for_constructs = construct_probes_plan(&plan, functions);
+    g_autofree char *declarations = g_strconcat(for_arguments, for_constructs, NULL);
     if (edits->len > 0)
-        prelude_plan_declarations(text, plan.style, plan.sites, for_arguments, edits);
+        prelude_plan_declarations(text, plan.style, plan.sites, declarations, edits);
     prelude_plan_undefines(text, edits);
     pragma_macros_plan(text, edits);
 
