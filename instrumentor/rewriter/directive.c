@@ -160,6 +160,9 @@ static Side side_of(const Directive *combined, const char *clause, const Dialect
         {"safelen", TO_WORK},         {"simdlen", TO_WORK},
         {"aligned", TO_WORK},         {"nontemporal", TO_WORK},
     };
+    /* clang 14 ignores it on a combined construct, so dividing that would change the results. */
+    if (clause_is(clause, "copyin") && dialect->is_clang && dialect->compiler_version < 16)
+        return UNDIVIDED;
     for (size_t i = 0; i < G_N_ELEMENTS(sides); i++)
         if (clause_is(clause, sides[i].opening))
             return sides[i].side;

@@ -1,16 +1,16 @@
 // flags: -fopenmp -Wall -lm
-// calls: omp parallel clauses.c:44 3
-// calls: omp for clauses.c:44 3
-// calls: omp barrier clauses.c:44 3
-// calls: omp for clauses.c:48 6
-// calls: omp ordered clauses.c:61 8
-// calls: omp ordered wait clauses.c:61 8
-// calls: omp parallel clauses.c:70 1
-// calls: omp for clauses.c:116 3
-// calls: omp sections clauses.c:95 3
-// calls: omp section clauses.c:98 1
-// calls: omp barrier clauses.c:119 0
-// calls: omp parallel clauses.c:119 1
+// calls: omp parallel clauses.c:43 3
+// calls: omp for clauses.c:43 3
+// calls: omp barrier clauses.c:43 3
+// calls: omp for clauses.c:47 6
+// calls: omp ordered clauses.c:60 8
+// calls: omp ordered wait clauses.c:60 8
+// calls: omp parallel clauses.c:69 1
+// calls: omp for clauses.c:115 3
+// calls: omp sections clauses.c:94 3
+// calls: omp section clauses.c:97 1
+// calls: omp barrier clauses.c:118 0
+// calls: omp parallel clauses.c:118 1
 // path: main;privates;omp parallel *;omp for *;change_global 3
 #include <omp.h>
 #include <stdio.h>
@@ -18,8 +18,7 @@
 #define PRAGMA(text) _Pragma(#text)
 #define EACH(kind, sum) PRAGMA(omp parallel for schedule(kind, 2) reduction(+ : sum))
 
-int global = 5, bounds, conditions;
-volatile int own = 1; /* or clang 14 loses the copy at -O2, traced or not */
+int global = 5, bounds, conditions, own = 1;
 #pragma omp threadprivate(own)
 
 static int bound(void)
