@@ -18,13 +18,6 @@ static const GOptionEntry dump_options[] = {
     {0},
 };
 
-static char *format_seconds(char *to, uint64_t ns)
-{
-    to = format_decimal(to, ns / 1000000000);
-    *to++ = '.';
-    return format_padded(to, ns % 1000000000, 9);
-}
-
 enum column_number {
     TIME,
     NODE,

@@ -12,22 +12,28 @@ enum {
     NOTICEABLE_OVERHEAD_NS = 1000000,
 };
 
-static enum sort_key chosen_sort = SORT_DEFAULT;
+enum sort_key chosen_sort = SORT_DEFAULT;
 uint64_t chosen_top = UINT64_MAX;
 gboolean chosen_compensation;
+
+static const char *const sort_words[] = {[SORT_SELF] = "self",
+                                         [SORT_TOTAL] = "total",
+                                         [SORT_CALLS] = "calls",
+                                         [SORT_NAME] = "name",
+                                         [SORT_P50] = "p50",
+                                         [SORT_P90] = "p90",
+                                         [SORT_P99] = "p99",
+                                         [SORT_MAX] = "max",
+                                         [SORT_IMBALANCE] = "imbalance",
+                                         NULL};
 
 static gboolean read_sort(const char *option, const char *value, void *unused, GError **error)
 {
     (void)unused;
-    static const char *const keys[] = {[SORT_SELF] = "self",
-                                       [SORT_TOTAL] = "total",
-                                       [SORT_CALLS] = "calls",
-                                       [SORT_NAME] = "name",
-                                       NULL};
     /* The names of the CSV columns mean the same. */
     g_autofree char *key =
         g_strndup(value, strlen(value) - (g_str_has_suffix(value, "_ns") ? 3 : 0));
-    return parse_choice(option, g_str_equal(key, "function") ? "name" : key, keys,
+    return parse_choice(option, g_str_equal(key, "function") ? "name" : key, sort_words,
                         (int *)&chosen_sort, error);
 }
 
@@ -38,12 +44,36 @@ static gboolean read_top(const char *option, const char *value, void *unused, GE
 }
 
 const GOptionEntry ranking_options[] = {
-    {"sort", 0, 0, G_OPTION_ARG_CALLBACK, read_sort, "Order by self, total, calls or name", "KEY"},
+    {"sort", 0, 0, G_OPTION_ARG_CALLBACK, read_sort,
+     "Order by self, total, calls or name; report also by p50, p90, p99, max or imbalance", "KEY"},
     {"top", 0, 0, G_OPTION_ARG_CALLBACK, read_top, "Show only N rows", "N"},
     {"compensate", 0, 0, G_OPTION_ARG_NONE, &chosen_compensation,
      "Take the probes' estimated overhead out of the times", NULL},
     {0},
 };
+
+CallTree *chosen_tree(Trace *trace)
+{
+    return (chosen_compensation ? call_tree_new_compensated : call_tree_new)(trace);
+}
+
+Profile *chosen_profile(Trace *trace)
+{
+    if (!chosen_compensation)
+        return profile_new(trace);
+    /* Path by path, so that no callee's total comes out above its caller's. */
+    g_autoptr(CallTree) tree = call_tree_new_compensated(trace);
+    return profile_of_tree(trace, tree);
+}
+
+bool check_sort(unsigned keys, const char *user, GError **error)
+{
+    if (chosen_sort == SORT_DEFAULT || keys & SORT_BIT(chosen_sort))
+        return true;
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "--sort %s does not go with %s",
+                sort_words[chosen_sort], user);
+    return false;
+}
 
 static uint64_t weight(const struct cost *cost, enum sort_key key)
 {
@@ -61,7 +91,7 @@ static uint64_t weight(const struct cost *cost, enum sort_key key)
 
 int compare_ranked(struct ranked a, struct ranked b, enum sort_key fallback)
 {
-    enum sort_key key = chosen_sort == SORT_DEFAULT ? fallback : chosen_sort;
+    enum sort_key key = chosen_sort > SORT_NAME ? fallback : chosen_sort;
     uint64_t x = weight(a.cost, key), y = weight(b.cost, key);
     if (x != y)
         return x > y ? -1 : 1;
@@ -136,7 +166,7 @@ void program_cost_cells(struct cell *cells, const struct cost *cost)
 
 static void write_overhead(Output *output, const Trace *trace, const struct totals *totals)
 {
-    if (!trace->event_cost_ps)
+    if (!trace->event_cost_ps || !totals->cost.self_ns)
         return;
     struct overhead overhead = overhead_of(trace, totals);
     uint64_t share = permille(overhead.added_ns, overhead.program_ns);
@@ -172,13 +202,25 @@ static void write_unusual_endings(Output *output, const Trace *trace)
                       count - MOST_ENDINGS_SHOWN);
 }
 
+char *short_place(const struct function *function)
+{
+    const char *slash = strrchr(function->file, '/');
+    return *function->file
+               ? g_strdup_printf("%s:%" PRIu32, slash ? slash + 1 : function->file, function->line)
+               : g_strdup("");
+}
+
+void write_left_out(Output *output, uint64_t rows)
+{
+    if (rows)
+        output_printf(output, "(%s more row%s)\n", FORMATTED(format_count, rows), plural(rows));
+}
+
 void write_footer(Output *output, const Trace *trace, const struct totals *totals,
                   uint64_t left_out)
 {
     uint64_t threads = trace_count(trace).threads;
-    if (left_out)
-        output_printf(output, "(%s more row%s)\n", FORMATTED(format_count, left_out),
-                      plural(left_out));
+    write_left_out(output, left_out);
     output_printf(output, "\n%s call%s took %s in %s thread%s of %u node%s; the run lasted %s.\n",
                   FORMATTED(format_count, totals->cost.calls), plural(totals->cost.calls),
                   FORMATTED(format_duration, totals->cost.self_ns),

@@ -1,183 +1,223 @@
+/* The options of `report`, and which of its modes they ask for. */
+#include "report.h"
+
 #include "annexes/annexes.h"
-#include "ranking.h"
+#include "focus_options.h"
 
-#include <inttypes.h>
-
-enum {
-    WIDEST_NAME_COLUMN = 40,
-    ROWS_OF_AN_ANNEX = 20, /* beside the functions; --table gives them all */
-};
-
-static const char *chosen_table;
+struct question question = {.by = BY_FUNCTION, .across = ACROSS_UNSAID};
+static char *chosen_metric;
 
 static gboolean read_table(const char *option, const char *value, void *unused, GError **error)
 {
     (void)unused;
     int choice = 0;
     bool known = parse_choice(option, value, annexes_table_names(), &choice, error);
-    chosen_table = annexes_table_names()[choice];
+    question.table = annexes_table_names()[choice];
     return known;
 }
 
+static gboolean read_grouping(const char *option, const char *value, void *unused, GError **error)
+{
+    (void)unused;
+    static const char *const words[] = {"node", "thread", "file", "function", NULL};
+    return parse_choice(option, value, words, (int *)&question.by, error);
+}
+
+static gboolean read_across(const char *option, const char *value, void *unused, GError **error)
+{
+    (void)unused;
+    static const char *const words[] = {"sum", "mean", "min", "max", "each", NULL};
+    return parse_choice(option, value, words, (int *)&question.across, error);
+}
+
+static gboolean read_interval(const char *option, const char *value, void *unused, GError **error)
+{
+    (void)unused;
+    if (parse_time(option, value, &question.interval_ns, error) && !question.interval_ns)
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "%s %s: expected a time above zero", option, value);
+    question.interval_ns = MIN(question.interval_ns, INT64_MAX);
+    return !*error;
+}
+
+#define READ(reader) 0, 0, G_OPTION_ARG_CALLBACK, reader
+#define KEEP(text) 0, 0, G_OPTION_ARG_FILENAME, &(text)
+
 static const GOptionEntry report_options[] = {
-    {"table", 0, 0, G_OPTION_ARG_CALLBACK, read_table,
-     "Show this table alone, such as counters, locks, io or samples", "NAME"},
+    {"percentiles", 0, 0, G_OPTION_ARG_NONE, &question.percentiles,
+     "Add p50, p90, p99 and max of each function's calls", NULL},
+    {"histogram", KEEP(question.histogram), "How long this function's calls take", "GLOB"},
+    {"slowest", KEEP(question.slowest),
+     "Its 10 (or --top) slowest calls, with time, thread, stack and arguments", "GLOB"},
+    {"callers", KEEP(question.callers), "Who calls this function", "GLOB"},
+    {"callees", KEEP(question.callees), "What this function calls", "GLOB"},
+    {"by", READ(read_grouping),
+     "node or thread: min, mean, max and imbalance over them. file: a row for each", "UNIT"},
+    {"across", READ(read_across),
+     "The sum, mean, min or max over threads (or --by node), or each of them", "HOW"},
+    {"interval", READ(read_interval), "The run over time, in steps of this length", "TIME"},
+    {"metric", KEEP(chosen_metric),
+     "For --by and --interval: self, total or calls; for --interval also a counter", "NAME"},
+    {"table", READ(read_table), "Show this table alone, such as counters, locks, io or samples",
+     "NAME"},
     {0},
 };
 
-struct listing {
-    const Profile *profile;
-    const struct ranked *rows;
-    size_t count;
-    const struct extra_column *extras;
-    size_t extra_count;
+enum modifier {
+    TAKES_TOP = 1,
+    TAKES_METRIC = 2,
+    TAKES_COUNTER = 4,
+    TAKES_COMPENSATION = 8,
 };
 
-static int compare_rows(const void *a, const void *b)
+struct mode {
+    bool is_chosen;
+    const char *option;
+    report_mode *write;
+    unsigned modifiers;
+    unsigned sorts;
+};
+
+static struct mode chosen_mode;
+
+static bool refuse(const char *option, const char *other, GError **error)
 {
-    return compare_ranked(*(const struct ranked *)a, *(const struct ranked *)b, SORT_SELF);
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "%s does not go with %s", option,
+                other);
+    return false;
 }
 
-static struct cell extra_cell(const struct listing *listing, size_t extra, const struct ranked *row)
+static bool choose_mode(GError **error)
 {
-    return NUMBER(listing->extras[extra].of_function[row->cost - listing->profile->costs]);
-}
-
-static void write_for_programs(Output *output, const struct listing *listing)
-{
-    enum {
-        PLACE_COLUMNS = 3,
-        KIND_COLUMN = PLACE_COLUMNS + PROGRAM_COST_COLUMNS,
-        OWN_COLUMNS,
+    const struct question *q = &question;
+    const unsigned usual = TAKES_TOP | TAKES_COMPENSATION;
+    const bool has_table = q->table && !g_str_equal(q->table, FUNCTION_TABLE);
+    const struct mode modes[] = {
+        {q->percentiles, "--percentiles", report_functions, TAKES_TOP,
+         COST_SORTS | PERCENTILE_SORTS},
+        {q->histogram, "--histogram", report_histogram, 0, 0},
+        {q->slowest, "--slowest", report_slowest, TAKES_TOP, 0},
+        {q->callers || q->callees, q->callers ? "--callers" : "--callees", report_callers, usual,
+         COST_SORTS},
+        {q->by == BY_FILE, "--by file", report_files, usual, COST_SORTS},
+        {q->across != ACROSS_UNSAID, "--across", report_spread, TAKES_TOP, COST_SORTS},
+        {q->by <= BY_THREAD && q->across == ACROSS_UNSAID,
+         q->by == BY_NODE ? "--by node" : "--by thread", report_spread, TAKES_TOP | TAKES_METRIC,
+         COST_SORTS | SORT_BIT(SORT_MAX) | SORT_BIT(SORT_IMBALANCE)},
+        {q->interval_ns && !q->counter, "--interval", report_intervals, TAKES_TOP | TAKES_METRIC,
+         COST_SORTS - SORT_BIT(SORT_NAME)},
+        {q->interval_ns && q->counter, "--interval of a counter", report_counter,
+         TAKES_METRIC | TAKES_COUNTER, 0},
+        {has_table || annexes_chosen_table(), has_table ? "--table" : "--by-arg", report_functions,
+         usual, COST_SORTS},
     };
-    struct column columns[OWN_COLUMNS + listing->extra_count];
-    columns[0] = (struct column){"function", NULL, 0};
-    columns[1] = (struct column){"file", NULL, 0};
-    columns[2] = (struct column){"line", format_decimal, 0};
-    memcpy(columns + PLACE_COLUMNS, program_cost_columns, sizeof program_cost_columns);
-    columns[KIND_COLUMN] = (struct column){"kind", NULL, 0};
-    for (size_t i = 0; i < listing->extra_count; i++)
-        columns[OWN_COLUMNS + i] = (struct column){listing->extras[i].title, format_decimal, 0};
-
-    struct table table = table_begin(output, chosen_format, columns, G_N_ELEMENTS(columns));
-    for (const struct ranked *row = listing->rows; row < listing->rows + listing->count; row++) {
-        struct cell cells[G_N_ELEMENTS(columns)];
-        cells[0] = TEXT(row->function->name);
-        cells[1] = TEXT(row->function->file);
-        cells[2] = NUMBER(row->function->line);
-        program_cost_cells(cells + PLACE_COLUMNS, row->cost);
-        cells[KIND_COLUMN] = TEXT(function_kind_word(row->function));
-        for (size_t i = 0; i < listing->extra_count; i++)
-            cells[OWN_COLUMNS + i] = extra_cell(listing, i, row);
-        table_row(&table, cells);
+    chosen_mode = (struct mode){false, "the plain report", report_functions, usual,
+                                COST_SORTS | PERCENTILE_SORTS};
+    for (const struct mode *mode = modes; mode < modes + G_N_ELEMENTS(modes); mode++) {
+        if (mode->is_chosen && chosen_mode.is_chosen)
+            return refuse(mode->option, chosen_mode.option, error);
+        if (mode->is_chosen)
+            chosen_mode = *mode;
     }
-    table_end(&table);
-}
-
-static char *marked_name(const struct listing *listing, const struct ranked *row)
-{
-    return g_strconcat(row->function->name, cost_marks(row->cost, &listing->profile->totals), NULL);
-}
-
-static char *short_place(const struct function *function)
-{
-    const char *slash = strrchr(function->file, '/');
-    return *function->file
-               ? g_strdup_printf("%s:%" PRIu32, slash ? slash + 1 : function->file, function->line)
-               : g_strdup("");
-}
-
-static void write_for_people(Output *output, const struct listing *listing)
-{
-    const struct ranked *end = listing->rows + listing->count;
-    size_t name_width = strlen("function");
-    for (const struct ranked *row = listing->rows; row < end; row++) {
-        g_autofree char *name = marked_name(listing, row);
-        name_width = MAX(name_width, strlen(name));
+    if (!chosen_mode.is_chosen && SORT_BIT(chosen_sort) & PERCENTILE_SORTS) {
+        question.percentiles = true;
+        chosen_mode = modes[0];
     }
-    struct column columns[COST_COLUMNS + listing->extra_count + 2];
-    size_t count = COST_COLUMNS;
-    cost_columns(columns, &listing->profile->totals);
-    for (size_t i = 0; i < listing->extra_count; i++)
-        if (listing->extras[i].for_people.title)
-            columns[count++] = listing->extras[i].for_people;
-    columns[count++] =
-        (struct column){"function", NULL, (unsigned)MIN(name_width, WIDEST_NAME_COLUMN)};
-    columns[count++] = (struct column){"place", NULL, 0};
-
-    struct table table = table_begin(output, TABLE_TEXT, columns, count);
-    for (const struct ranked *row = listing->rows; row < end; row++) {
-        g_autofree char *name = marked_name(listing, row);
-        g_autofree char *place = short_place(row->function);
-        struct cell cells[count], *cell = cells + COST_COLUMNS;
-        cost_cells(cells, row->cost, &listing->profile->totals);
-        for (size_t i = 0; i < listing->extra_count; i++)
-            if (listing->extras[i].for_people.title)
-                *cell++ = extra_cell(listing, i, row);
-        cell[0] = TEXT(name);
-        cell[1] = TEXT(place);
-        table_row(&table, cells);
-    }
-    table_end(&table);
+    return true;
 }
 
-static void write_functions(Output *output, Trace *trace, const Profile *profile,
-                            const Annexes *annexes)
+/* Without --metric, it is what the rows are sorted by. */
+static void choose_metric(void)
 {
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct ranked));
+    static const char *const words[][3] = {[METRIC_SELF] = {"self", "self_ns"},
+                                           [METRIC_TOTAL] = {"total", "total_ns"},
+                                           [METRIC_CALLS] = {"calls"}};
+    question.metric = chosen_sort == SORT_TOTAL   ? METRIC_TOTAL
+                      : chosen_sort == SORT_CALLS ? METRIC_CALLS
+                                                  : METRIC_SELF;
+    question.counter = chosen_metric;
+    for (enum metric metric = 0; chosen_metric && metric < METRICS; metric++) {
+        if (g_strv_contains(words[metric], chosen_metric)) {
+            question.metric = metric;
+            question.counter = NULL;
+        }
+    }
+}
+
+static bool prepare(GError **error)
+{
+    choose_metric();
+    if (!choose_mode(error))
+        return false;
+    const struct {
+        bool is_given;
+        enum modifier modifier;
+        const char *option;
+    } given[] = {
+        {chosen_top != UINT64_MAX, TAKES_TOP, "--top"},
+        {chosen_compensation, TAKES_COMPENSATION, "--compensate"},
+        {chosen_metric, TAKES_METRIC, "--metric"},
+        {question.counter, TAKES_COUNTER, "a --metric other than self, total or calls"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
+        if (given[i].is_given && !(chosen_mode.modifiers & given[i].modifier))
+            return refuse(given[i].option, chosen_mode.option, error);
+    return check_sort(chosen_mode.sorts, chosen_mode.option, error);
+}
+
+bool *functions_named(const Trace *trace, const char *glob, GError **error)
+{
+    g_autoptr(GPtrArray) globs = g_ptr_array_new();
+    g_ptr_array_add(globs, (void *)glob);
+    g_autofree bool *named = g_new(bool, trace->functions->len);
+    bool any = false;
     for (guint i = 0; i < trace->functions->len; i++) {
-        struct ranked row = {&profile->costs[i], trace_function(trace, i)};
-        if (row.cost->calls || row.cost->total_ns)
-            g_array_append_val(rows, row);
+        const struct function *function = trace_function(trace, i);
+        named[i] = function->kind != INSTR_NAME_LABEL && function_matches(globs, function->name);
+        any |= named[i];
     }
-    g_array_sort(rows, compare_rows);
-    g_autoptr(GArray) extras = annexes_columns(annexes);
-    struct listing listing = {profile, (void *)rows->data, MIN(rows->len, chosen_top),
-                              (void *)extras->data, extras->len};
-    if (chosen_format == TABLE_TEXT) {
-        write_for_people(output, &listing);
-        write_footer(output, trace, &profile->totals, rows->len - listing.count);
-    } else {
-        write_for_programs(output, &listing);
-    }
+    if (!any)
+        g_set_error(error, TRACE_ERROR, 0, "%s: no function matches %s; `instr report` lists them",
+                    trace->path, glob);
+    return any ? g_steal_pointer(&named) : NULL;
 }
 
-static Profile *chosen_profile(Trace *trace)
+char *name_with_mark(const char *name, bool is_estimate)
 {
-    if (!chosen_compensation)
-        return profile_new(trace);
-    /* Path by path, so that no callee's total comes out above its caller's. */
-    g_autoptr(CallTree) tree = call_tree_new_compensated(trace);
-    return profile_of_tree(trace, tree);
+    return g_strconcat(name, is_estimate ? " ~" : "", NULL);
+}
+
+void write_legend(Output *output, const Trace *trace, uint64_t left_out, const char *legend,
+                  bool has_estimates)
+{
+    if (chosen_format != TABLE_TEXT)
+        return;
+    write_left_out(output, left_out);
+    if (legend)
+        output_printf(output, "\n%s\n", legend);
+    write_remarks(output, trace);
+    if (has_estimates)
+        output_text(output, "~ An estimate.\n");
 }
 
 static bool write_report(Trace *trace, Output *output, GError **error)
 {
-    const char *table = chosen_table ? chosen_table : annexes_chosen_table();
-    g_autoptr(Profile) profile = chosen_profile(trace);
-    bool is_only_sampled = !table && !profile->totals.cost.calls && !profile->totals.cost.self_ns &&
-                           trace->note_groups & sample_annex.note_groups;
-    if (!table && chosen_format != TABLE_TEXT)
-        table = is_only_sampled ? "samples" : FUNCTION_TABLE;
-    g_autoptr(Annexes) annexes = annexes_new(trace, profile, table, error);
-    if (!annexes)
-        return false;
-    if (table ? g_str_equal(table, FUNCTION_TABLE) : !is_only_sampled)
-        write_functions(output, trace, profile, annexes);
-    annexes_write(annexes, table, output, chosen_format,
-                  table ? chosen_top : MIN(chosen_top, ROWS_OF_AN_ANNEX));
-    if (is_only_sampled && !table)
-        write_footer(output, trace, &profile->totals, 0);
-    return true;
+    return chosen_mode.write(trace, output, error);
 }
 
 const struct command report_command = {
     .name = "report",
     .operands = "[TRACE]",
     .summary = "Calls and time for each function, the most self time first",
-    .example = "instr report --sort total --top 20",
+    .example = "instr report --sort total --top 20\n"
+               "  instr report --sort p99\n"
+               "  instr report --slowest parse --top 3\n"
+               "  instr report --callers 'alloc_*'\n"
+               "  instr report --by node\n"
+               "  instr report --interval 100ms --metric calls --function parse",
     .options = {format_option, ranking_options, report_options},
     .add_options = annexes_add_options,
     .has_footer = true,
+    .prepare = prepare,
     .write = write_report,
 };

@@ -109,8 +109,7 @@ static bool write_tree(Trace *trace, Output *output, GError **error)
     (void)error;
     struct column for_programs[1 + PROGRAM_COST_COLUMNS] = {{"path", NULL, 0}};
     memcpy(for_programs + 1, program_cost_columns, sizeof program_cost_columns);
-    g_autoptr(CallTree) tree =
-        (chosen_compensation ? call_tree_new_compensated : call_tree_new)(trace);
+    g_autoptr(CallTree) tree = chosen_tree(trace);
     g_autofree uint32_t *order = g_new(uint32_t, tree->paths->len);
     g_autofree uint32_t *first_child = g_new0(uint32_t, tree->paths->len);
     struct view view = {.trace = trace, .tree = tree, .order = order, .first_child = first_child};
@@ -129,6 +128,11 @@ static bool write_tree(Trace *trace, Output *output, GError **error)
     return true;
 }
 
+static bool prepare(GError **error)
+{
+    return check_sort(COST_SORTS, "tree", error);
+}
+
 const struct command tree_command = {
     .name = "tree",
     .operands = "[TRACE]",
@@ -136,5 +140,6 @@ const struct command tree_command = {
     .example = "instr tree --top 30",
     .options = {format_option, ranking_options},
     .has_footer = true,
+    .prepare = prepare,
     .write = write_tree,
 };

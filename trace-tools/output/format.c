@@ -68,6 +68,13 @@ char *format_duration(char *to, uint64_t ns)
     return format_scaled(to, ns, units, G_N_ELEMENTS(units));
 }
 
+char *format_seconds(char *to, uint64_t ns)
+{
+    to = format_decimal(to, ns / 1000000000);
+    *to++ = '.';
+    return format_padded(to, ns % 1000000000, 9);
+}
+
 char *format_size(char *to, uint64_t bytes)
 {
     static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB"};
@@ -97,6 +104,13 @@ uint64_t permille(uint64_t part, uint64_t whole)
 const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
+}
+
+const char *bar_text(uint64_t part, uint64_t whole)
+{
+    static const char full[] = "##############################";
+    size_t most = strlen(full), length = (permille(MIN(part, whole), whole) * most + 500) / 1000;
+    return full + most - MAX(length, part > 0);
 }
 
 /* Between double quotes, with `escape` before each character that is in `special`. */

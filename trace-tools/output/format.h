@@ -17,6 +17,7 @@ char *format_decimal(char *to, uint64_t number);
 char *format_padded(char *to, uint64_t number, unsigned digits);
 char *format_count(char *to, uint64_t count);      /* 1,234,567 */
 char *format_duration(char *to, uint64_t ns);      /* 12.3 ms */
+char *format_seconds(char *to, uint64_t ns);       /* 0.012300000 */
 char *format_size(char *to, uint64_t bytes);       /* 4.56 MB */
 char *format_percent(char *to, uint64_t permille); /* 12.5% */
 
@@ -37,6 +38,9 @@ const char *format_terminated(char *to, char *(*format)(char *, uint64_t), uint6
 uint64_t permille(uint64_t part, uint64_t whole);
 /* "" or "s". */
 const char *plural(uint64_t count);
+
+/* A bar for a terminal, as long as `part` is of `whole`. Only 0 has none. */
+const char *bar_text(uint64_t part, uint64_t whole);
 
 /* For printable text (see printable.h), which has no control characters to escape. */
 GString *append_json_string(GString *to, const char *text);
