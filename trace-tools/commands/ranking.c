@@ -164,6 +164,14 @@ void program_cost_cells(struct cell *cells, const struct cost *cost)
     memcpy(cells, own, sizeof own);
 }
 
+static bool may_take_budget(const Trace *trace)
+{
+    FOR_EACH (struct node, node, trace->nodes)
+        if (node->head.min_duration_ns)
+            return false;
+    return !trace->has_budget;
+}
+
 static void write_overhead(Output *output, const Trace *trace, const struct totals *totals)
 {
     if (!trace->event_cost_ps || !totals->cost.self_ns)
@@ -184,10 +192,10 @@ static void write_overhead(Output *output, const Trace *trace, const struct tota
                       "--compensate takes it out.\n");
     if (share >= LARGE_OVERHEAD_PERMILLE && overhead.added_ns >= NOTICEABLE_OVERHEAD_NS)
         output_printf(output, "To lower it, %sleave out the functions that `instr advise` names.\n",
-                      trace->has_budget ? "" : "run with INSTR_BUDGET=5%, or ");
+                      !may_take_budget(trace) ? "" : "run with INSTR_BUDGET=5%, or ");
 }
 
-static void write_unusual_endings(Output *output, const Trace *trace)
+void write_unusual_endings(Output *output, const Trace *trace)
 {
     unsigned count = 0;
     FOR_EACH (struct node, node, trace->nodes) {
@@ -234,7 +242,7 @@ void write_footer(Output *output, const Trace *trace, const struct totals *total
     write_overhead(output, trace, totals);
     write_remarks(output, trace);
     if (totals->cost.is_estimate)
-        output_text(output, "~ An estimate. Each function's count of calls is exact.\n");
+        output_text(output, "~ An estimate.\n");
     if (totals->cost.unfinished)
         output_printf(output, "* %s unfinished call%s, closed at the last known time.\n",
                       FORMATTED(format_count, totals->cost.unfinished),

@@ -68,6 +68,8 @@ char *short_place(const struct function *function);
 
 /* Says how many rows --top has left out, if any. */
 void write_left_out(Output *output, uint64_t rows);
+/* A line for each node that did not exit. */
+void write_unusual_endings(Output *output, const Trace *trace);
 void write_footer(Output *output, const Trace *trace, const struct totals *totals,
                   uint64_t left_out);
 

@@ -1,10 +1,6 @@
 #include "analysis/call_tree.h"
 #include "ranking.h"
 
-enum {
-    DEEPEST_INDENT = 40
-};
-
 /* The paths to show, ordered so that each one's children stand together. */
 struct view {
     const Trace *trace;
@@ -60,9 +56,8 @@ static uint32_t take_child(struct view *view, uint32_t parent)
 static void write_indented(struct table *table, const struct view *view, const struct path *path,
                            GString *text, size_t depth)
 {
-    g_string_printf(text, "%*s", (int)MIN(depth, DEEPEST_INDENT) * 2, "");
-    if (depth > DEEPEST_INDENT)
-        g_string_append_printf(text, "[%zu] ", depth + 1);
+    char indent[INDENT_SIZE];
+    g_string_append_len(g_string_truncate(text, 0), indent, format_indent(indent, depth) - indent);
     g_string_append(text, trace_function(view->trace, path->function)->name);
     g_string_append(text, cost_marks(&path->cost, &view->tree->totals));
     struct cell cells[] = {[COST_COLUMNS] = TEXT(text->str)};

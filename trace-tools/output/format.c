@@ -90,6 +90,19 @@ char *format_percent(char *to, uint64_t permille)
     return to;
 }
 
+char *format_indent(char *to, size_t depth)
+{
+    enum {
+        DEEPEST = 40
+    };
+    memset(to, ' ', 2 * DEEPEST);
+    to += 2 * MIN(depth, DEEPEST);
+    if (depth <= DEEPEST)
+        return to;
+    *to++ = '[';
+    return mempcpy(format_decimal(to, depth + 1), "] ", 2);
+}
+
 const char *format_terminated(char *to, char *(*format)(char *, uint64_t), uint64_t number)
 {
     *format(to, number) = '\0';

@@ -21,6 +21,12 @@ char *format_seconds(char *to, uint64_t ns);       /* 0.012300000 */
 char *format_size(char *to, uint64_t bytes);       /* 4.56 MB */
 char *format_percent(char *to, uint64_t permille); /* 12.5% */
 
+/* The blanks before a name at this depth, from 0. Past a limit, the depth is written as well. */
+enum {
+    INDENT_SIZE = 128
+};
+char *format_indent(char *to, size_t depth);
+
 /* format_padded for a number below 1000, where speed counts. It writes one byte past the end. */
 static inline char *format_thousand(char *to, uint32_t number)
 {
