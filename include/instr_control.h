@@ -79,6 +79,16 @@ struct instr_ticker {
     int32_t pid;
 };
 
+/* For a loop that waits. */
+static inline void instr_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#else
+    __asm__ volatile("isb");
+#endif
+}
+
 static inline uint64_t instr_cycle_counter(void)
 {
 #if defined(__x86_64__)

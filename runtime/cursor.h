@@ -25,6 +25,9 @@ struct cursor {
     volatile uint64_t tick_span;
     volatile uint64_t general_span;
     volatile uint64_t requests; /* the node's, as far as this thread has followed them */
+    /* While the ticker shows this, with `requests` added, an event has that as its high half. */
+    volatile uint64_t tick_seen;
+    volatile uint64_t tick_time;
     struct thread *thread;
 
     /* During a pause the probe keeps nothing but the stack. */
@@ -43,6 +46,7 @@ static inline void cursor_disable(struct cursor *cursor)
 {
     cursor->counter_span = 0;
     cursor->tick_span = 0;
+    cursor->tick_seen = 0;
     cursor->general_span = 0;
     cursor->paused_room = 0;
 }

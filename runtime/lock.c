@@ -1,5 +1,6 @@
 #include "lock.h"
 
+#include "instr_control.h"
 #include "sys.h"
 
 #include <linux/futex.h>
@@ -15,18 +16,9 @@ enum {
     SPINS = 2000
 };
 
-static void relax(void)
-{
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#else
-    __asm__ volatile("isb");
-#endif
-}
-
 void lock_take(struct lock *lock)
 {
-    for (int spin = 0; spin < SPINS; spin++, relax()) {
+    for (int spin = 0; spin < SPINS; spin++, instr_relax()) {
         int seen = __atomic_load_n(&lock->state, __ATOMIC_RELAXED);
         if (seen == CONTENDED)
             break;

@@ -42,9 +42,9 @@ void node_start(bool paused)
         .wall_ns = clock_ns(CLOCK_REALTIME),
         .parent = run.last_node,
         .pid = (uint32_t)sys(SYS_getpid),
-        .clock = tick_now          ? INSTR_CLOCK_TICK
-                 : clock_is_system ? INSTR_CLOCK_SYSTEM
-                                   : INSTR_CLOCK_COUNTER,
+        .clock = tick_clock_is_on() ? INSTR_CLOCK_TICK
+                 : clock_is_system  ? INSTR_CLOCK_SYSTEM
+                                    : INSTR_CLOCK_COUNTER,
         .mode = settings.mode,
         .budget_ppm = settings.budget_ppm,
         .min_duration_ns = settings.min_duration_ns,

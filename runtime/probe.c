@@ -16,39 +16,42 @@
 
 void (*probe_observer)(void);
 
-/* A span is tested first, to spare the other clocks a reading of this one. */
+/* The span is tested first, to spare the other clocks a reading of the counter. */
+static FAST_PATH bool commit_by_counter(struct cursor *cursor, uint64_t state, uint64_t *slot,
+                                        uint32_t code, int64_t depth_change)
+{
+    uint64_t span = cursor->counter_span, elapsed;
+    return likely(span && (elapsed = cursor_elapsed(cursor, clock_counter())) < span) &&
+           cursor_commit(cursor, state, slot, cursor_time(cursor, elapsed) | code, depth_change);
+}
+
+/* The ticker comes first: its few instructions are all of its cost, and the counter hides them. */
 static FAST_PATH bool commit_quickly(struct cursor *cursor, uint64_t state, uint32_t code,
                                      int64_t depth_change)
 {
     uint64_t *slot = cursor_slot(cursor, state);
-    uint64_t span = cursor->counter_span, elapsed;
-    if (likely(span)) {
-        elapsed = cursor_elapsed(cursor, clock_counter());
-    } else {
-        span = cursor->tick_span;
-        if (!span || unlikely(tick_is_due_for_check(state)))
-            return false;
-        elapsed = cursor_elapsed(cursor, *tick_now);
-    }
-    return likely(elapsed < span) &&
-           cursor_commit(cursor, state, slot, cursor_time(cursor, elapsed) | code, depth_change);
+    if (likely(*tick_now + node_requests() == cursor->tick_seen))
+        return likely(!tick_is_due_for_check(state)) &&
+               cursor_commit(cursor, state, slot, cursor->tick_time | code, depth_change);
+    return commit_by_counter(cursor, state, slot, code, depth_change);
 }
 
 /* The same for any clock, still without a section. */
 static bool commit(struct cursor *cursor, uint64_t state, uint32_t code, int64_t depth_change)
 {
-    if (cursor->counter_span)
-        return commit_quickly(cursor, state, code, depth_change);
     uint64_t *slot = cursor_slot(cursor, state);
-    uint64_t span = cursor_span(cursor);
-    if (!span)
+    if (cursor->counter_span)
+        return commit_by_counter(cursor, state, slot, code, depth_change);
+    uint64_t time;
+    if (cursor->tick_span) {
+        if (!tick_follow(cursor, state, &time))
+            return false;
+    } else if (cursor_read_clock(cursor, &time)) {
+        time = cursor_time(cursor, time);
+    } else {
         return false;
-    uint64_t now = clock_ticks();
-    if (cursor->tick_span && !tick_check(cursor, &now))
-        return false;
-    uint64_t elapsed = cursor_elapsed(cursor, now);
-    return elapsed < span &&
-           cursor_commit(cursor, state, slot, cursor_time(cursor, elapsed) | code, depth_change);
+    }
+    return cursor_commit(cursor, state, slot, time | code, depth_change);
 }
 
 /* If a handler ends the pause meanwhile, the call may not be open, and its exit then does nothing.
@@ -140,20 +143,20 @@ SLOW_PATH static unsigned enter_slowly(unsigned *site, const char *where, const 
         return 0;
     }
     control_poll();
-    return plain_keys ? probe_enter(site, where, signature, 0)
-                      : selective_enter(site, where, signature);
+    return lowest_plain_key < INT32_MAX ? probe_enter(site, where, signature, 0)
+                                        : selective_enter(site, where, signature);
 }
 
 /* No thread-local storage is touched before the site has a key: a resolver may have none yet. */
 static FAST_PATH unsigned enter(unsigned *site, const char *where, const char *signature)
 {
     uint32_t key = __atomic_load_n(site, __ATOMIC_RELAXED);
-    if (likely(key - INSTR_FIRST_ID < __atomic_load_n(&plain_keys, __ATOMIC_RELAXED))) {
+    if (likely((int32_t)key >= __atomic_load_n(&lowest_plain_key, __ATOMIC_RELAXED))) {
         struct cursor *cursor = this_cursor;
         uint64_t state = cursor->state;
         /* After the cursor, so that an id is never used in a node other than its own. */
-        uint32_t id = names_known_id(key);
-        if (likely(id && commit_quickly(cursor, state, id, 1)))
+        uint32_t first = __atomic_load_n(&names_first_key, __ATOMIC_RELAXED);
+        if (likely(key >= first && commit_quickly(cursor, state, key - first + INSTR_FIRST_ID, 1)))
             return state_depth(state) + 1;
     }
     return enter_slowly(site, where, signature);

@@ -12,7 +12,7 @@ enum {
     MOST_CALLS_IN_A_STAND_IN = 48
 };
 
-uint32_t plain_keys = INT32_MAX - INSTR_FIRST_ID;
+int32_t lowest_plain_key = INSTR_FIRST_ID;
 
 static struct lock lock;
 static uint32_t filter_version = 1;
@@ -28,7 +28,7 @@ static struct gated_function {
 void selective_follow_settings(void)
 {
     if (settings.budget_ppm || filter_is_set())
-        __atomic_store_n(&plain_keys, 0, __ATOMIC_RELAXED);
+        __atomic_store_n(&lowest_plain_key, INT32_MAX, __ATOMIC_RELAXED);
 }
 
 const char *selective_set_filter(const char *value)

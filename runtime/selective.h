@@ -9,8 +9,8 @@
 #include "budget.h"
 #include "gates.h"
 
-/* How many keys the probe's fast path may take: none, for good, once entries are selective. */
-extern uint32_t plain_keys __attribute__((visibility("hidden")));
+/* The probe's fast path takes keys from this on: none, for good, once entries are selective. */
+extern int32_t lowest_plain_key __attribute__((visibility("hidden")));
 
 /* A thread's. */
 struct selective {

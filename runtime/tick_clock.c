@@ -15,7 +15,8 @@ enum {
     LONGEST_UNCHECKED_NS = DENSE_NS * EVENTS_PER_TICK_CHECK,
 };
 
-const volatile uint64_t *tick_now;
+static const uint64_t never = UINT64_MAX;
+const volatile uint64_t *tick_now = &never;
 static const volatile struct instr_ticker *ticker;
 
 static const struct instr_ticker *map_ticker(const char *path)
@@ -42,22 +43,41 @@ void tick_clock_start(void)
         message("ignoring INSTR_CLOCK=tick: no ticker runs; use `instr run --clock tick`");
 }
 
+bool tick_clock_is_on(void)
+{
+    return ticker;
+}
+
 static uint64_t ns_between(uint64_t scale, uint64_t earlier, uint64_t later)
 {
     return later > earlier ? (uint64_t)((unsigned __int128)(later - earlier) * scale >> 32) : 0;
 }
 
-bool tick_check(struct cursor *cursor, uint64_t *ticks)
+/* A stall that has come and gone shows as a long time since the last check. */
+static bool is_on_time(struct cursor *cursor, uint64_t tick)
 {
-    uint64_t tick = *tick_now;
-    /* A stall that has come and gone shows as a long time since the last check. */
-    if (ns_between(cursor->scale, tick, *ticks) > INSTR_STALL_NS ||
-        ns_between(cursor->scale, cursor->tick_checked, *ticks) > LONGEST_UNCHECKED_NS)
+    uint64_t now = clock_ticks();
+    if (ns_between(cursor->scale, tick, now) > INSTR_STALL_NS ||
+        ns_between(cursor->scale, cursor->tick_checked, now) > LONGEST_UNCHECKED_NS)
         return false;
-    cursor->tick_checked = *ticks;
+    cursor->tick_checked = now;
+    return true;
+}
+
+bool tick_follow(struct cursor *cursor, uint64_t state, uint64_t *time)
+{
+    uint64_t tick = *tick_now, requests = cursor->requests, origin = cursor->origin;
     /* The ticker reaches a new epoch a little late. */
-    uint64_t epoch = cursor->origin - cursor->requests;
-    *ticks = tick > epoch ? tick : epoch;
+    uint64_t elapsed = tick + requests > origin ? tick + requests - origin : 0;
+    if (requests != node_requests() || elapsed >= cursor->tick_span ||
+        (tick_is_due_for_check(state) && !is_on_time(cursor, tick)))
+        return false;
+    cursor->tick_seen = 0;
+    cursor->tick_time = *time = cursor_time(cursor, elapsed);
+    cursor->tick_seen = tick + requests;
+    /* A handler may have begun another epoch, or forked, in the meantime. */
+    if (cursor->state != state || cursor->origin != origin || !cursor->tick_span)
+        cursor->tick_seen = 0;
     return true;
 }
 
@@ -74,7 +94,7 @@ static void note_stall(struct buffer *buffer, uint64_t began, uint64_t now)
 
 void tick_review(struct buffer *buffer, struct cursor *cursor)
 {
-    if (!tick_now)
+    if (!ticker)
         return;
     uint64_t tick = *tick_now, now = clock_ticks(), checked = cursor->tick_checked;
     uint64_t scale = buffer->epoch.scale;
@@ -90,7 +110,7 @@ void tick_review(struct buffer *buffer, struct cursor *cursor)
 
 void tick_end_lap(struct buffer *buffer, size_t slots)
 {
-    if (!tick_now)
+    if (!ticker)
         return;
     uint64_t tick = *tick_now, now = clock_ticks(), scale = buffer->epoch.scale;
     buffer->tick.is_dense = ns_between(scale, buffer->tick.lap_began, now) < DENSE_NS * slots;

@@ -10,10 +10,10 @@
 struct buffer;
 
 enum {
-    EVENTS_PER_TICK_CHECK = 128
+    EVENTS_PER_TICK_CHECK = 256
 };
 
-/* In the clock's ticks. NULL if there is no ticker. */
+/* In the clock's ticks. Without a ticker, a value that no cursor has seen. */
 extern const volatile uint64_t *tick_now __attribute__((visibility("hidden")));
 
 /* A thread's, in its buffer. */
@@ -25,14 +25,16 @@ struct tick_use {
 };
 
 void tick_clock_start(void);
+bool tick_clock_is_on(void);
 
 static inline bool tick_is_due_for_check(uint64_t state)
 {
-    return (state >> 32) % EVENTS_PER_TICK_CHECK == 0;
+    return !(state & (EVENTS_PER_TICK_CHECK - 1) * ONE_STAMP);
 }
 
-/* Turns the real time into the ticker's. False if a section must look into it. */
-bool tick_check(struct cursor *cursor, uint64_t *ticks);
+/* Gives the high half of a slot for the ticker's present time, and has the probe go on with it.
+ * False if a section must look into it. */
+bool tick_follow(struct cursor *cursor, uint64_t state, uint64_t *time);
 
 /* In a section: when it opens, and when a lap of so many slots is full. */
 void tick_review(struct buffer *buffer, struct cursor *cursor);

@@ -13,6 +13,7 @@
 
 enum {
     TICK_NS = 1000,
+    SPINS_PER_LOOK = 4,    /* at the clock */
     TICKS_PER_LOOK = 4096, /* at whether the program is still there */
 };
 
@@ -26,9 +27,10 @@ static uint64_t monotonic_ns(void)
 static void tick(volatile struct instr_ticker *ticker, uint64_t last[2])
 {
     uint64_t now[2];
-    do
-        now[1] = monotonic_ns();
-    while (now[1] - last[1] < TICK_NS);
+    /* The core may share its units with the program's. */
+    while ((now[1] = monotonic_ns()) - last[1] < TICK_NS)
+        for (int i = 0; i < SPINS_PER_LOOK; i++)
+            instr_relax();
     now[0] = instr_cycle_counter();
     for (int clock = 0; clock < 2 && now[1] - last[1] > INSTR_STALL_NS; clock++) {
         ticker->stall_began[clock] = last[clock];
