@@ -26,9 +26,9 @@ struct command {
     bool options_come_first; /* what follows the first operand is not ours to read */
 };
 
-extern const struct command report_command, view_command, tree_command, dump_command, info_command,
-    check_command, merge_command, convert_command, run_command, advise_command, top_command,
-    ctl_command, clean_command;
+extern const struct command report_command, view_command, tree_command, replay_command,
+    diff_command, dump_command, info_command, check_command, merge_command, convert_command,
+    run_command, advise_command, top_command, ctl_command, clean_command;
 
 extern const GOptionEntry format_option[];
 extern enum table_format chosen_format;
