@@ -218,7 +218,7 @@ static char *declare(const Table *table)
         "static const struct __instr_omp_library __instr_omp_functions = "
         "{__instr_omp_level, __instr_omp_thread_num, __instr_omp_num_threads};"
         "static struct __instr_omp_place __instr_omp_places[] = {%s};"
-        "static __inline__ __attribute__((%s, __no_instrument_function__)) struct "
+        "static __inline__ __attribute__((%s, __no_instrument_function__, __nothrow__)) struct "
         "__instr_omp_place "
         "*__instr_omp_at(unsigned __number) { return __instr_omp_places + __number; }",
         table->places->str,

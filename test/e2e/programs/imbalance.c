@@ -9,7 +9,7 @@
 
 enum {
     MOST_THREADS = 8,
-    DELAY_US = 150000
+    DELAY_US = 300000
 };
 
 static int threads;
@@ -63,7 +63,7 @@ int main(int argc, char **argv)
     work();
     report_region(__LINE__ - 2);
 
-    usleep(2 * DELAY_US); /* the workers are idle */
+    usleep(DELAY_US); /* the workers are idle */
 #pragma omp parallel for schedule(static, 1) reduction(+ : sum)
     for (int i = 0; i < threads; i++)
         sum += work();
