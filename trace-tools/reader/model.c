@@ -84,6 +84,9 @@ Trace *trace_new(const char *path)
     trace->path = printable(path);
     trace->focus = WHOLE_FOCUS;
     trace->nodes = g_ptr_array_new_with_free_func(node_free);
+    trace->every_thread = g_ptr_array_new();
+    trace->nodes_aside = g_ptr_array_new_with_free_func(node_free);
+    trace->threads_aside = g_ptr_array_new_with_free_func(thread_free);
     trace->functions = g_ptr_array_new_with_free_func(function_free);
     trace->function_numbers = g_hash_table_new(function_hash, function_equal);
     trace->problems = g_ptr_array_new_with_free_func(g_free);
@@ -97,6 +100,9 @@ void trace_free(Trace *trace)
     g_free(trace->path);
     g_free(trace->focus.marks);
     g_ptr_array_unref(trace->nodes);
+    g_ptr_array_unref(trace->every_thread);
+    g_ptr_array_unref(trace->nodes_aside);
+    g_ptr_array_unref(trace->threads_aside);
     g_hash_table_unref(trace->function_numbers);
     g_ptr_array_unref(trace->functions);
     g_ptr_array_unref(trace->problems);
@@ -331,6 +337,8 @@ void trace_settle(Trace *trace)
     team_share_out(trace);
     sum_up_nodes(trace);
     FOR_EACH_THREAD (thread, trace) {
+        thread->index = trace->every_thread->len;
+        g_ptr_array_add(trace->every_thread, thread);
         if (!node_drops_events(thread->node))
             note_lost_blocks(trace, thread);
         for (guint i = 0; i < thread->blocks->len; i++)
@@ -339,14 +347,14 @@ void trace_settle(Trace *trace)
 }
 
 /* Stored totals go with the last thread that had their buffer. */
-static bool keep_threads(struct node *node, bool (*keeps)(const struct thread *))
+static bool keep_threads(Trace *trace, struct node *node, bool (*keeps)(const struct thread *))
 {
     g_autoptr(GHashTable) gone = g_hash_table_new(NULL, NULL);
     for (guint i = node->threads->len; i--;) {
         const struct thread *thread = node->threads->pdata[i];
         if (!keeps(thread)) {
             g_hash_table_add(gone, GUINT_TO_POINTER(thread->number));
-            g_ptr_array_remove_index_fast(node->threads, i);
+            g_ptr_array_add(trace->threads_aside, g_ptr_array_steal_index_fast(node->threads, i));
         }
     }
     g_ptr_array_sort(node->threads, compare_threads);
@@ -362,15 +370,34 @@ bool trace_keep(Trace *trace, bool (*keeps_node)(const struct node *),
 {
     for (guint i = trace->nodes->len; i--;) {
         struct node *node = trace->nodes->pdata[i];
-        bool is_whole = keeps_node(node) && keep_threads(node, keeps_thread);
+        bool is_whole = keeps_node(node) && keep_threads(trace, node, keeps_thread);
         if (!keeps_node(node) || (!is_whole && !node->threads->len))
-            g_ptr_array_remove_index_fast(trace->nodes, i);
+            g_ptr_array_add(trace->nodes_aside, g_ptr_array_steal_index_fast(trace->nodes, i));
         else
             trace->focus.lacks_threads |= !is_whole;
     }
     g_ptr_array_sort(trace->nodes, compare_nodes);
+    FOR_EACH (struct thread, thread, trace->every_thread)
+        thread->is_set_aside = !keeps_node(thread->node) || !keeps_thread(thread);
     sum_up_nodes(trace);
     return trace->nodes->len > 0;
+}
+
+const struct thread *trace_find_thread(const Trace *trace, uint32_t node, uint32_t number)
+{
+    guint low = 0, high = trace->every_thread->len;
+    while (low < high) {
+        guint middle = (low + high) / 2;
+        const struct thread *thread = trace_thread(trace, middle);
+        uint32_t its_node = thread->node->head.number;
+        if (its_node < node || (its_node == node && thread->number < number))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    bool is_found =
+        low < trace->every_thread->len && trace_thread(trace, low)->node->head.number == node;
+    return is_found ? trace_thread(trace, low) : NULL;
 }
 
 uint64_t trace_duration_ns(const Trace *trace)

@@ -22,7 +22,7 @@ uint64_t thread_position(const struct thread *thread);
 
 /* Orders the nodes and threads, and puts them on one clock. */
 void trace_settle(Trace *trace);
-/* Takes the other nodes and threads out of a settled trace. False if none is left. */
+/* Sets the other nodes and threads of a settled trace aside. False if none is left. */
 bool trace_keep(Trace *trace, bool (*keeps_node)(const struct node *),
                 bool (*keeps_thread)(const struct thread *));
 

@@ -40,6 +40,8 @@ struct block_ref {
 struct thread {
     struct node *node;
     uint32_t number;
+    uint32_t index;    /* in the trace's `every_thread` */
+    bool is_set_aside; /* by the focus */
     uint32_t tid;
     char *name;
     uint64_t events;
@@ -85,6 +87,10 @@ typedef struct trace {
     char *path;
     uint64_t bytes;
     GPtrArray *nodes; /* by number */
+    /* By node and number, with those that the focus has set aside, since they are the others'
+     * peers. */
+    GPtrArray *every_thread;
+    GPtrArray *nodes_aside, *threads_aside;
     GPtrArray *functions;
     GHashTable *function_numbers;
     uint32_t note_groups; /* INSTR_NOTE_GROUP of each type of note in it */
@@ -123,6 +129,14 @@ static inline const struct function *trace_function(const Trace *trace, uint32_t
 {
     return trace->functions->pdata[number];
 }
+
+static inline const struct thread *trace_thread(const Trace *trace, uint32_t index)
+{
+    return trace->every_thread->pdata[index];
+}
+
+/* Of those in `every_thread`, the node's first with this number or a higher one; or NULL. */
+const struct thread *trace_find_thread(const Trace *trace, uint32_t node, uint32_t number);
 
 static inline const char *function_kind_word(const struct function *function)
 {

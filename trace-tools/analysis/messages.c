@@ -1,0 +1,265 @@
+#include "messages.h"
+
+#include "waits/keyed.h"
+#include "waits/rounds.h"
+
+/* A message of which something is still to come. */
+struct flight {
+    struct key key;
+    struct message message;
+    int32_t sender, receiver;
+    uint64_t send_request;
+};
+
+/* A receive that has begun, or has ended and waits to be told its sequence. */
+struct request {
+    struct key key;
+    struct stay posted;
+    struct sighting receive;
+};
+
+struct matcher {
+    const Trace *trace;
+    const Ranks *ranks;
+    message_consumer *consume;
+    void *context;
+    GHashTable *flights, *requests;
+};
+
+Matcher *matcher_new(const Trace *trace, const Ranks *ranks, message_consumer *consume,
+                     void *context)
+{
+    Matcher *matcher = g_new(Matcher, 1);
+    *matcher = (Matcher){trace, ranks, consume, context, keyed_new(), keyed_new()};
+    return matcher;
+}
+
+static struct flight *find_flight(Matcher *matcher, struct rank own,
+                                  const struct sighting *sighting)
+{
+    bool receives = sighting->type == INSTR_NOTE_RECEIVE || sighting->type == INSTR_NOTE_PROBED;
+    int32_t sender = receives ? sighting->peer : (int32_t)own.rank;
+    int32_t receiver = receives ? (int32_t)own.rank : sighting->peer;
+    struct key key = KEY(sighting->sequence, BOTH(sender, receiver), BOTH(own.job, sighting->tag),
+                         sighting->group);
+    struct flight *flight = KEYED_ENTRY(struct flight, matcher->flights, key);
+    flight->sender = sender;
+    flight->receiver = receiver;
+    flight->message.job = own.job;
+    flight->message.tag = sighting->tag;
+    flight->message.communicator = sighting->group;
+    return flight;
+}
+
+static void give(Matcher *matcher, struct flight *flight)
+{
+    struct message *message = &flight->message;
+    if (!message->from.thread)
+        message->from.node = ranks_node_number(matcher->ranks, message->job, flight->sender);
+    if (!message->to.thread)
+        message->to.node = ranks_node_number(matcher->ranks, message->job, flight->receiver);
+    if (message->from.thread || message->to.thread)
+        matcher->consume(matcher->context, message);
+}
+
+static void land_if_whole(Matcher *matcher, struct flight *flight, const struct sighting *sighting)
+{
+    const struct message *message = &flight->message;
+    if (sighting->sequence && !(message->from.thread && message->to.thread && message->sent.end))
+        return;
+    give(matcher, flight);
+    g_hash_table_remove(matcher->flights, flight);
+}
+
+static struct message_end end_of(const Matcher *matcher, const struct sighting *sighting)
+{
+    const struct thread *thread = trace_thread(matcher->trace, sighting->stay.thread);
+    return (struct message_end){thread, thread->node->head.number, sighting->time_ns,
+                                sighting->stay};
+}
+
+static void take_send(Matcher *matcher, struct rank own, const struct sighting *sighting)
+{
+    struct flight *flight = find_flight(matcher, own, sighting);
+    if (sighting->type == INSTR_NOTE_SEND) {
+        flight->message.from = end_of(matcher, sighting);
+        flight->message.bytes = sighting->bytes;
+        flight->message.is_buffered = sighting->flags & INSTR_SEND_BUFFERED;
+        flight->send_request = sighting->request;
+    }
+    if (sighting->type == INSTR_NOTE_SENT || !sighting->request)
+        flight->message.sent = sighting->stay;
+    land_if_whole(matcher, flight, sighting);
+}
+
+static void add_receive(Matcher *matcher, struct rank own, const struct sighting *sighting,
+                        struct stay posted)
+{
+    struct flight *flight = find_flight(matcher, own, sighting);
+    flight->message.to = end_of(matcher, sighting);
+    flight->message.posted = posted;
+    if (!flight->message.from.thread)
+        flight->message.bytes = sighting->bytes;
+    land_if_whole(matcher, flight, sighting);
+}
+
+static struct key request_key(struct rank own, const struct sighting *sighting)
+{
+    return KEY(own.job, own.rank, sighting->request);
+}
+
+static void take_receive(Matcher *matcher, struct rank own, const struct sighting *sighting)
+{
+    struct request *request =
+        KEYED_ENTRY(struct request, matcher->requests, request_key(own, sighting));
+    if (sighting->type == INSTR_NOTE_POST) {
+        request->posted = sighting->stay;
+        return;
+    }
+    uint64_t sequence = sighting->sequence ? sighting->sequence : request->receive.sequence;
+    if (sighting->type == INSTR_NOTE_RECEIVE)
+        request->receive = *sighting;
+    request->receive.sequence = sequence;
+    if (!request->receive.type || (!sequence && sighting->request && sighting->group))
+        return;
+    add_receive(matcher, own, &request->receive, request->posted);
+    g_hash_table_remove(matcher->requests, request);
+}
+
+static void take_probe(Matcher *matcher, struct rank own, const struct sighting *sighting)
+{
+    struct message *message = &find_flight(matcher, own, sighting)->message;
+    if (!message->probed.end)
+        message->probed = sighting->stay;
+}
+
+static void take_cancellation(Matcher *matcher, struct rank own, const struct sighting *sighting)
+{
+    struct key key = request_key(own, sighting);
+    g_hash_table_remove(matcher->requests, &key);
+    struct flight *flight = sighting->sequence ? find_flight(matcher, own, sighting) : NULL;
+    if (flight && flight->send_request == sighting->request)
+        flight->message.from = (struct message_end){0};
+}
+
+struct channel {
+    struct key key;
+    uint64_t void_sends; /* that have begun and are not cancelled yet */
+};
+
+/* Takes out the sends that are cancelled later, and renumbers those in between. */
+static void undo_cancelled_sends(struct sighting *sightings, size_t count)
+{
+    g_autoptr(GHashTable) channels = NULL;
+    g_autoptr(GHashTable) requests = NULL;
+    for (struct sighting *sighting = sightings + count; sighting-- > sightings;) {
+        bool cancels = sighting->type == INSTR_NOTE_CANCELLED && sighting->sequence;
+        if (!cancels && !(channels && sighting->type == INSTR_NOTE_SEND))
+            continue;
+        if (!channels) {
+            channels = keyed_new();
+            requests = keyed_new();
+        }
+        struct key key = KEY(sighting->group, BOTH(sighting->peer, sighting->tag));
+        struct channel *channel = KEYED_ENTRY(struct channel, channels, key);
+        key.words[2] = sighting->request;
+        if (cancels) {
+            channel->void_sends++;
+            KEYED_ENTRY(struct key, requests, key);
+        } else if (g_hash_table_remove(requests, &key)) {
+            channel->void_sends--;
+            sighting->type = 0;
+        } else {
+            sighting->sequence -= MIN(channel->void_sends, sighting->sequence);
+        }
+    }
+}
+
+void matcher_take(Matcher *matcher, struct rank own, struct sighting *sightings, size_t count)
+{
+    undo_cancelled_sends(sightings, count);
+    for (const struct sighting *sighting = sightings; sighting < sightings + count; sighting++) {
+        uint32_t type = sighting->type;
+        if (type == INSTR_NOTE_SEND || type == INSTR_NOTE_SENT)
+            take_send(matcher, own, sighting);
+        else if (type == INSTR_NOTE_POST || type == INSTR_NOTE_RECEIVE ||
+                 type == INSTR_NOTE_SEQUENCE)
+            take_receive(matcher, own, sighting);
+        else if (type == INSTR_NOTE_PROBED && sighting->sequence)
+            take_probe(matcher, own, sighting);
+        else if (type == INSTR_NOTE_CANCELLED)
+            take_cancellation(matcher, own, sighting);
+    }
+}
+
+void matcher_finish(Matcher *matcher)
+{
+    g_autoptr(GPtrArray) requests = keyed_sorted(matcher->requests);
+    FOR_EACH (struct request, request, requests) {
+        struct rank own = {(uint32_t)request->key.words[0], (uint32_t)request->key.words[1]};
+        if (request->receive.type)
+            add_receive(matcher, own, &request->receive, request->posted);
+    }
+    g_autoptr(GPtrArray) flights = keyed_sorted(matcher->flights);
+    FOR_EACH (struct flight, flight, flights)
+        give(matcher, flight);
+    g_hash_table_unref(matcher->flights);
+    g_hash_table_unref(matcher->requests);
+    g_free(matcher);
+}
+
+struct matching {
+    Ranks *ranks;
+    Matcher *matcher;
+};
+
+static void match(void *context, struct sighting *sightings, size_t count)
+{
+    const struct matching *matching = context;
+    matcher_take(matching->matcher, ranks_take(matching->ranks, sightings, count), sightings,
+                 count);
+}
+
+void messages_read_all(Trace *trace, Ranks *ranks, CallPaths *paths, message_consumer *consume,
+                       void *context)
+{
+    struct matching matching = {ranks, matcher_new(trace, ranks, consume, context)};
+    rounds_read(trace, MESSAGE_NOTE_GROUPS, paths, match, &matching);
+    matcher_finish(matching.matcher);
+}
+
+bool message_end_is_in_focus(const Trace *trace, const CallPaths *paths,
+                             const struct message_end *end)
+{
+    const struct focus *focus = &trace->focus;
+    return end->thread && !end->thread->is_set_aside && end->time_ns >= focus->since_ns &&
+           end->time_ns < focus->until_ns &&
+           end->call.end_ns - end->call.begin_ns >= focus->min_duration_ns &&
+           call_paths_find(paths, end->call.path)->is_in_focus;
+}
+
+struct arrows {
+    const Trace *trace;
+    const CallPaths *paths;
+    message_consumer *consume;
+    void *context;
+};
+
+static void give_if_shown(void *context, const struct message *message)
+{
+    const struct arrows *arrows = context;
+    if (ranges_have(arrows->trace->focus.tags, (uint32_t)message->tag) &&
+        message_end_is_in_focus(arrows->trace, arrows->paths, &message->from) &&
+        message_end_is_in_focus(arrows->trace, arrows->paths, &message->to))
+        arrows->consume(arrows->context, message);
+}
+
+void messages_read(Trace *trace, message_consumer *consume, void *context)
+{
+    if (!(trace->note_groups & MESSAGE_NOTE_GROUPS))
+        return;
+    g_autoptr(Ranks) ranks = ranks_new(trace);
+    g_autoptr(CallPaths) paths = call_paths_new(trace);
+    messages_read_all(trace, ranks, paths, give_if_shown,
+                      &(struct arrows){trace, paths, consume, context});
+}
