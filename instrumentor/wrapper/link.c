@@ -102,7 +102,7 @@ static void add_shared_runtime(const Command *command, bool only_if_needed, GPtr
     const char *inherited = g_getenv("LD_RUN_PATH");
     if (inherited && *inherited && !linker_gets(command, run_path))
         add_run_path(argv, inherited);
-    g_autofree char *folder = layout_path("lib");
+    g_autofree char *folder = layout_path("lib/instr");
     add_run_path(argv, folder);
 }
 

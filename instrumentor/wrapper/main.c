@@ -19,7 +19,7 @@ enum {
 
 static int print_help(void)
 {
-    puts("Builds C and C++ programs that trace their own calls.\n\n"
+    puts("Builds C and C++ programs that trace their own calls (Instr " INSTR_VERSION ").\n\n"
          "  make CC=cc-instr CXX=c++-instr\n"
          "  cc-instr ARGUMENTS...           runs $INSTR_CC (default cc)\n"
          "  c++-instr ARGUMENTS...          runs $INSTR_CXX (default c++)\n"
@@ -108,7 +108,7 @@ static void add_header_folder(const char *relative)
 /* Without the second folder, <instr.h> compiles to nothing. */
 static void offer_header(const Command *command)
 {
-    add_header_folder("include");
+    add_header_folder("libexec/instr/header");
     if (target_of_command_is_ours(command) && !is_feature_probe(command))
         add_header_folder("libexec/instr/include");
 }
