@@ -17,6 +17,13 @@
 
 #include "instr_format.h"
 
+/* A rank's first process has the rank as its node number, and each further one has this much more.
+ * So no two hosts choose the same number. `ranks` is 0 where the launcher does not tell it. */
+static inline uint32_t instr_rank_stride(uint32_t ranks)
+{
+    return ranks ? ranks : 1000000;
+}
+
 enum instr_message_note {
     /* This node is rank `peer` of `size`. At the end of MPI_Init, and again in MPI_Finalize. */
     INSTR_NOTE_WORLD = INSTR_MESSAGE_NOTES,
@@ -43,7 +50,8 @@ enum instr_message_note {
     INSTR_NOTE_PROBED,          /* a probe has found this message; a receive of it comes later */
     INSTR_NOTE_COLLECTIVE_DONE, /* of a non-blocking one; a blocking one ends with its call */
     /* The operation was cancelled, or has failed. If it has a sequence it is a send, whose SEND is
-     * void: the sends noted on its channel since then have a sequence that is one too high. */
+     * void: the sends noted on its channel since then have a sequence that is one too high. Inside
+     * a collective's call, MPI has refused that, and the next one has the same instance. */
     INSTR_NOTE_CANCELLED,
 
     /* The sequence that a RECEIVE lacked, because a receive with wildcards that was posted before

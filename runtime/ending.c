@@ -31,12 +31,22 @@ static uint64_t run_size(void)
     }
 }
 
+static bool speaks_for_run(void)
+{
+    if (!node_is_ours() || !node_is_recording())
+        return false;
+    if (run.job.key)
+        return run.last_node == 0 && (message_goes_to_terminal() || job_shows_on_terminal());
+    return run.founder_pid == sys(SYS_getpid) && message_goes_to_terminal();
+}
+
 static void announce_trace(void)
 {
-    if (run.founder_pid != sys(SYS_getpid) || !node_is_ours() || !node_is_recording() ||
-        !message_goes_to_terminal() ||
-        __atomic_exchange_n(&trace_announced, true, __ATOMIC_RELAXED))
+    if (!speaks_for_run() || __atomic_exchange_n(&trace_announced, true, __ATOMIC_RELAXED))
         return;
+    /* Its size is not known: other ranks may still be writing, and to other disks. */
+    if (run.job.key)
+        return message("trace in ", run.folder);
     static const char *const units[] = {" kB", " MB", " GB", " TB"};
     uint64_t tenths = run_size() / 100;
     size_t unit = 0;

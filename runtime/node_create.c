@@ -1,5 +1,6 @@
 #include "node_create.h"
 
+#include "instr_message_notes.h"
 #include "run.h"
 #include "settings.h"
 #include "sys.h"
@@ -116,13 +117,19 @@ static const char *path_of_node(uint32_t number)
     return node_path;
 }
 
-static bool node_exists(uint32_t number)
+/* Of the run's process with this index; in a job, of the rank's. */
+static uint32_t number_at(uint32_t index)
 {
-    return sys(SYS_faccessat, AT_FDCWD, path_of_node(number), F_OK) == 0;
+    return run.job.key ? run.job.rank + index * instr_rank_stride(run.job.ranks) : index;
+}
+
+static bool node_exists(uint32_t index)
+{
+    return sys(SYS_faccessat, AT_FDCWD, path_of_node(number_at(index)), F_OK) == 0;
 }
 
 /* Numbers are taken in order, so bisection finds the next among thousands in a few tries. */
-static uint32_t free_number_from(uint32_t low)
+static uint32_t free_index_from(uint32_t low)
 {
     uint32_t high = low;
     for (uint32_t step = 1; node_exists(high); step *= 2) {
@@ -166,9 +173,12 @@ static int publish(const char *from, const char *to)
 static int take_number(struct instr_node_head *head, struct file *trace, const struct file *buffers)
 {
     int error = -EEXIST;
-    for (uint32_t lowest = 0; error == -EEXIST; lowest = head->number + 1) {
-        head->number = free_number_from(lowest);
-        if (head->number && !run.owns_folder && !folder_is_ours())
+    head->rank = run.job.rank;
+    head->ranks = run.job.ranks;
+    for (uint32_t index = 0; error == -EEXIST; index++) {
+        index = free_index_from(index);
+        head->number = number_at(index);
+        if (index && !run.job.key && !run.owns_folder && !folder_is_ours())
             return NOT_OUR_FOLDER;
         error = write_opening(head, trace, buffers);
         if (!error)

@@ -16,11 +16,12 @@
 enum {
     NODE_DIGITS = 10, /* fixed, so that the number can change in place */
     LONGEST_PROGRAM_NAME = 100,
+    JOB_FIELDS = 3,
 };
 
 struct run run = {.last_node = INSTR_NO_NODE};
-/* INSTR_RUN=<last node>:<id>:<checksum of INSTR_DIR>:<folder> */
-static char entry[PATH_MAX + 64];
+/* INSTR_RUN=<last node>:<id>:<checksum of INSTR_DIR>:[<job's key>:<rank>:<ranks>:]<folder> */
+static char entry[PATH_MAX + 128];
 
 static uint64_t dir_checksum; /* of the INSTR_DIR that the run began with */
 
@@ -42,14 +43,20 @@ static bool read_field(const char **value, uint64_t *number)
 
 static bool join(const char *value)
 {
-    uint64_t last_node;
+    uint64_t last_node, key = 0, rank = 0, ranks = 0;
     if (!read_field(&value, &last_node) || !read_field(&value, &run.id) ||
-        !read_field(&value, &dir_checksum) || *value != '/') {
+        !read_field(&value, &dir_checksum) ||
+        (*value != '/' &&
+         !(read_field(&value, &key) && read_field(&value, &rank) && read_field(&value, &ranks))) ||
+        *value != '/') {
         message("ignoring " RUN_VARIABLE ": only a traced program can set it, for its children");
         return false;
     }
-    if (!allows_joining(settings.dir))
+    /* A job is a run of its own, also if a traced program has launched it. */
+    bool is_new_job = run.job.key && run.job.key != key && !(key && run.job.is_guess);
+    if (is_new_job || !allows_joining(settings.dir))
         return false;
+    run.job = (struct job){.key = key, .rank = (uint32_t)rank, .ranks = (uint32_t)ranks};
     run.last_node = (uint32_t)last_node;
     struct text folder = TEXT_IN(run.folder);
     text_add(&folder, value);
@@ -90,13 +97,9 @@ static void add_program_name(struct text *text, const char *program)
         text_add_char(text, (unsigned char)name[i] <= ' ' ? '_' : name[i]);
 }
 
-static void found(const char *program)
+/* Returns the text of run.folder, for the run's name to be added. */
+static struct text start_folder(void)
 {
-    uint64_t wall_ns = clock_ns(CLOCK_REALTIME);
-    /* The kernel's random bytes seed the stack protector, so only a digest may leave. */
-    run.id = (uint64_t)instr_checksum((const void *)getauxval(AT_RANDOM), 16) << 32 ^ wall_ns;
-    run.founder_pid = (int)sys(SYS_getpid);
-
     const char *dir = settings.dir ? settings.dir : INSTR_DEFAULT_DIR;
     struct text folder = TEXT_IN(run.folder);
     if (*dir != '/' && sys(SYS_getcwd, run.folder, sizeof run.folder) > 0) {
@@ -106,11 +109,52 @@ static void found(const char *program)
     text_add(&folder, dir);
     if (run.folder[folder.length - 1] != '/')
         text_add_char(&folder, '/');
+    return folder;
+}
+
+static void found(const char *program)
+{
+    uint64_t wall_ns = clock_ns(CLOCK_REALTIME);
+    /* The kernel's random bytes seed the stack protector, so only a digest may leave. */
+    run.id = (uint64_t)instr_checksum((const void *)getauxval(AT_RANDOM), 16) << 32 ^ wall_ns;
+    run.founder_pid = (int)sys(SYS_getpid);
+
+    struct text folder = start_folder();
     add_program_name(&folder, program);
     text_add_char(&folder, '-');
     add_date(&folder, wall_ns / 1000000000);
     text_add_char(&folder, '-');
     text_add_number(&folder, (uint64_t)run.founder_pid, 1);
+}
+
+/* Whether our rank's file is there from before the rank began, or is of a job with another key. */
+static bool folder_is_of_earlier_job(void)
+{
+    static char path[PATH_MAX];
+    struct text text = TEXT_IN(path);
+    run_add_node_path(&text, run.job.rank);
+    struct {
+        struct instr_file_header header;
+        struct instr_block block;
+        struct instr_node_head head;
+    } start = {0};
+    int fd = text.cut ? -1 : sys_open(path, O_RDONLY | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    sys(SYS_read, fd, &start, sizeof start);
+    sys(SYS_close, fd);
+    return start.header.run_id != run.id || start.head.wall_ns < job_start_wall_ns();
+}
+
+/* Ranks agree on neither a date nor a program. A key may come again, as a port's number does. */
+static void found_for_job(void)
+{
+    run.id = run.job.key - 1;
+    do {
+        struct text folder = start_folder();
+        text_add(&folder, "job-");
+        text_add_number(&folder, ++run.id % 1000000000000, 12);
+    } while (folder_is_of_earlier_job());
 }
 
 /*
@@ -139,8 +183,9 @@ static void write_entry(void)
 {
     struct text text = TEXT_IN(entry);
     text_add(&text, RUN_VARIABLE "=");
-    const uint64_t fields[] = {run.last_node, run.id, dir_checksum};
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+    const uint64_t fields[] = {run.last_node, run.id,       dir_checksum,
+                               run.job.key,   run.job.rank, run.job.ranks};
+    for (size_t i = 0; i < COUNT_OF(fields) - (run.job.key ? 0 : JOB_FIELDS); i++) {
         text_add_number(&text, fields[i], NODE_DIGITS);
         text_add_char(&text, ':');
     }
@@ -151,9 +196,13 @@ static void write_entry(void)
 void run_start(char **argv)
 {
     char **inherited = environment_find(environ, RUN_VARIABLE);
+    run.job = job_find();
     if (!inherited || !(*inherited)[sizeof RUN_VARIABLE] ||
         !join(*inherited + sizeof RUN_VARIABLE)) {
-        found(argv && argv[0] ? argv[0] : "");
+        if (run.job.key)
+            found_for_job();
+        else
+            found(argv && argv[0] ? argv[0] : "");
         dir_checksum = checksum_of(settings.dir);
     }
     write_entry();

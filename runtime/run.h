@@ -1,10 +1,12 @@
 /*
  * Which run this process belongs to. The first process chooses an id and a folder's name and puts
- * them in the environment, where exec'd images find them. No file is made before an event needs it.
+ * them in the environment, where exec'd images find them; the ranks of a job each derive the same
+ * ones from its key. No file is made before an event needs it.
  */
 #ifndef RUNTIME_RUN_H
 #define RUNTIME_RUN_H
 
+#include "job.h"
 #include "text.h"
 
 #include <limits.h>
@@ -21,6 +23,7 @@ struct run {
                        */
     int founder_pid;  /* 0 if the run was joined */
     char *environment_entry;
+    struct job job;
 };
 
 extern struct run run;

@@ -106,6 +106,41 @@ static void add_shared_runtime(const Command *command, bool only_if_needed, GPtr
     add_run_path(argv, folder);
 }
 
+bool link_has_mpi(const Command *command)
+{
+    static const char *const compilers[] = {"mpi*", "h5pcc*", "h5pc++*", "oshcc", "oshc++", NULL};
+    static const char *const libraries[] = {"mpi",   "mpi_*",    "mpich*", "mpicxx",
+                                            "mpi++", ":libmpi*", NULL};
+    static const char *const files[] = {"libmpi.*",   "libmpi_*",   "libmpich*",
+                                        "*/libmpi.*", "*/libmpi_*", "*/libmpich*",
+                                        "-lmpi",      "-lmpich",    NULL};
+    for (guint i = 0; i < command->compiler->len; i++) {
+        g_autofree char *name = g_path_get_basename(command->compiler->pdata[i]);
+        if (matches_any(compilers, name))
+            return true;
+    }
+    for (guint i = 0; i < command->arguments->len; i++) {
+        const Argument *argument = command->arguments->pdata[i];
+        if (argument->role == ROLE_INPUT
+                ? argument->kind == INPUT_LINKED && strstr(argument->value, "libmpi") &&
+                      !g_str_has_suffix(argument->value, ".o") &&
+                      matches_any(files, argument->value)
+                : g_str_equal(argument->name, "-l") && matches_any(libraries, argument->value))
+            return true;
+    }
+    /* Cray's compilers are called cc and CC, and add their MPI by themselves. */
+    return linker_gets(command, files) || g_getenv("CRAY_MPICH_DIR");
+}
+
+void link_add_mpi(const Command *command, Runtime runtime, GPtrArray *argv)
+{
+    if (runtime != RUNTIME_SHARED || !link_has_mpi(command))
+        return;
+    words_add(argv, "-Wl,--push-state,-Bdynamic,--no-as-needed", NULL);
+    add_library(argv, "libexec/instr/libinstr-mpi-stub.so");
+    words_add(argv, "-Wl,--pop-state", NULL);
+}
+
 static bool may_load_library(const Command *command)
 {
     bool names_library = command_find(command, "-l");

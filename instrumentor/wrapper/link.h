@@ -17,6 +17,10 @@ Runtime link_choose_runtime(const Command *command);
 /* Appends the compiler driver's flags for the runtime. */
 void link_add_runtime(const Command *command, Runtime runtime, GPtrArray *argv);
 
+bool link_has_mpi(const Command *command);
+/* Appends the flags for the library that stands in front of MPI, if needed. They must go first. */
+void link_add_mpi(const Command *command, Runtime runtime, GPtrArray *argv);
+
 /* The runtime must come before this argument. */
 bool link_names_libc(const Argument *argument);
 

@@ -32,6 +32,7 @@ static int print_help(void)
 static int print_libraries(const Command *command)
 {
     g_autoptr(GPtrArray) flags = words_new();
+    link_add_mpi(command, link_choose_runtime(command), flags);
     link_add_runtime(command, link_choose_runtime(command), flags);
     for (guint i = 0; i < flags->len; i++) {
         const char *flag = flags->pdata[i];
@@ -132,6 +133,10 @@ static int run(const Command *command, bool is_nested)
                                       outcome_list_plain, "a build system's feature probe");
     if (!is_our_target)
         return compile_without_probes(command, runtime, outcome_report_plain, FOREIGN_TARGET);
+    if (runtime == RUNTIME_STATIC && link_has_mpi(command) &&
+        !report_shortfall(command->options, "the MPI calls of a static program are not recorded; "
+                                            "link with the shared MPI library"))
+        return EXIT_FAILURE;
     if (!has_instrumentable_source(command))
         return become_compiler(command, runtime);
     return check_selection(command->options) ? build_run(command, runtime) : EXIT_FAILURE;

@@ -190,6 +190,7 @@ static Invocation rebuild(const Command *command, Role roles, const GPtrArray *u
 {
     Invocation step = start(command, roles);
     const char *language_in_force = NULL;
+    link_add_mpi(command, runtime, step.argv);
     for (guint i = 0; i < command->arguments->len; i++) {
         const Argument *argument = command->arguments->pdata[i];
         if (runtime != RUNTIME_ABSENT && link_names_libc(argument)) {

@@ -1,6 +1,9 @@
 #include "analysis/fate.h"
+#include "analysis/standstill.h"
 #include "command.h"
+#include "notes/message_notes.h"
 #include "reader/printable.h"
+#include "reader/ranks.h"
 #include "reader/runs.h"
 
 #include <inttypes.h>
@@ -8,6 +11,9 @@
 enum {
     MOST_FINISHED_THREADS_SHOWN = 16,
     MOST_FRAMES_SHOWN = 60,
+    MOST_RANKS_SHOWN_SINGLY = 8,
+    MOST_GROUPS_SHOWN = 12,
+    MOST_THREADS_SHOWN_IN_GROUP = 4,
 };
 
 static gboolean lists_runs;
@@ -110,6 +116,78 @@ static void write_node(Output *output, Trace *trace, const struct node *node)
     write_threads(output, trace, node);
 }
 
+static void write_stand(Output *output, const Trace *trace, const struct stand *stand,
+                        bool is_running)
+{
+    const char *shortest = FORMATTED(format_duration, stand->shortest_ns);
+    const char *longest = FORMATTED(format_duration, stand->longest_ns);
+    output_printf(output, "  thread %" PRIu32 ", last event %s", stand->thread, shortest);
+    if (!g_str_equal(shortest, longest))
+        output_printf(output, " to %s", longest);
+    output_text(output, is_running ? " ago\n" : " before the end\n");
+    write_stack(output, trace, stand->stack);
+    FOR_EACH (char, text, stand->awaits)
+        output_printf(output, "    %s %s\n", text == stand->awaits->pdata[0] ? "waits:" : "      ",
+                      text);
+}
+
+static void write_group(Output *output, const Trace *trace, const struct rank_group *group)
+{
+    guint count = group->numbers->len;
+    bool are_ranks =
+        g_array_index(group->numbers, uint32_t, count - 1) < MAX(group->first->head.ranks, 1);
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    g_autofree char *ending = node_end_phrase(group->first);
+    append_ranges(numbers, group->numbers);
+    output_printf(output, "\n%s%s %s", are_ranks ? "rank" : "node", plural(count), numbers->str);
+    if (count > 1)
+        output_printf(output, " (%s): each %s\n", FORMATTED(format_count, count), ending);
+    else
+        output_printf(output, " (pid %" PRIu32 " on %s) %s\n", group->first->head.pid,
+                      group->first->host, ending);
+    guint shown = MIN(group->stands->len, MOST_THREADS_SHOWN_IN_GROUP);
+    for (guint i = 0; i < shown; i++)
+        write_stand(output, trace, group->stands->pdata[i], group->first->running);
+    if (shown < group->stands->len)
+        output_printf(output, "  and %u more threads\n", group->stands->len - shown);
+}
+
+static bool has_open_calls(const GPtrArray *groups)
+{
+    FOR_EACH (struct rank_group, group, groups)
+        if (group->stands->len)
+            return true;
+    return false;
+}
+
+/* False, with nothing written, where the nodes are better shown one by one. */
+static bool write_job(Output *output, Trace *trace)
+{
+    const struct node *last =
+        trace->nodes->len > 1 ? trace->nodes->pdata[trace->nodes->len - 1] : NULL;
+    if (!last || (!node_is_of_job(last) && !(trace->note_groups & MESSAGE_NOTE_GROUPS)))
+        return false;
+    g_autoptr(GPtrArray) groups = rank_groups(trace);
+
+    if (trace->nodes->len <= MOST_RANKS_SHOWN_SINGLY && !has_open_calls(groups))
+        return false;
+    const struct node *first = trace->nodes->pdata[0];
+    output_printf(output, "%s, began %s\n", first->command,
+                  FORMATTED(format_date, first->head.wall_ns));
+    guint shown = 0, left_out = 0;
+    FOR_EACH (struct rank_group, group, groups) {
+        if (++shown < MOST_GROUPS_SHOWN || shown == groups->len)
+            write_group(output, trace, group);
+        else
+            left_out += group->numbers->len;
+    }
+    if (left_out)
+        output_printf(output, "\nAnother %u stand in %u further ways.", left_out,
+                      groups->len - MOST_GROUPS_SHOWN);
+    output_text(output, "\n`instr info --node N` shows one node in full.\n");
+    return true;
+}
+
 static void write_for_people(Output *output, Trace *trace)
 {
     struct trace_counts counts = trace_count(trace);
@@ -119,8 +197,9 @@ static void write_for_people(Output *output, Trace *trace)
                   trace->nodes->len, plural(trace->nodes->len),
                   FORMATTED(format_duration, trace_duration_ns(trace)),
                   FORMATTED(format_size, trace->bytes));
-    FOR_EACH (struct node, node, trace->nodes)
-        write_node(output, trace, node);
+    if (!write_job(output, trace))
+        FOR_EACH (struct node, node, trace->nodes)
+            write_node(output, trace, node);
     write_remarks(output, trace);
 }
 

@@ -119,6 +119,10 @@ char *message_note_text(const struct message_note *note)
     case INSTR_NOTE_PROBED:
         add_envelope(text, note->type == INSTR_NOTE_SEND ? "to" : "from", is);
         g_string_append_printf(text, ", %" PRIu64 " bytes", is->bytes);
+        if (is->sequence)
+            g_string_append_printf(text, ", message %" PRIu64, is->sequence);
+        else if (is->request)
+            g_string_append_printf(text, ", request %" PRIu64, is->request);
         break;
     case INSTR_NOTE_COLLECTIVE:
     case INSTR_NOTE_COLLECTIVE_DONE:
@@ -128,7 +132,9 @@ char *message_note_text(const struct message_note *note)
                                    is->received_bytes);
         break;
     default:
-        if (is->awaited == INSTR_AWAITS_COLLECTIVE)
+        if (note->type == INSTR_NOTE_CANCELLED && is->peer == INSTR_NO_PEER)
+            g_string_append(text, "without effect");
+        else if (is->awaited == INSTR_AWAITS_COLLECTIVE)
             add_collective(text, is->tag, is);
         else
             add_envelope(text, is->awaited == INSTR_AWAITS_SEND || is->sequence ? "to" : "from",

@@ -36,7 +36,7 @@ enum instr_pattern collective_pattern(enum instr_collective operation);
 /* The rank by which peers know it: its number, unless the rank has run several traced programs. */
 static inline uint32_t node_rank(const struct node *node)
 {
-    return node->head.number;
+    return node->head.ranks ? node->head.rank : node->head.number;
 }
 
 #endif

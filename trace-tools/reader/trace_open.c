@@ -1,5 +1,6 @@
 #include "import/tau_trace.h"
 #include "loader.h"
+#include "ranks.h"
 #include "runs.h"
 
 #include <inttypes.h>
@@ -58,11 +59,13 @@ static bool load_run(Trace *trace, const char *folder, GError **error)
         if (!failure)
             failure = g_steal_pointer(&file_error);
     }
-    note_gaps(trace, folder, files);
-    if (trace->nodes->len > nodes_before)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return false;
+    if (trace->nodes->len == nodes_before) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    if (!node_is_of_job(trace->nodes->pdata[trace->nodes->len - 1]))
+        note_gaps(trace, folder, files);
+    return true;
 }
 
 static bool load(Trace *trace, const char *path, GError **error)
@@ -76,9 +79,13 @@ Trace *trace_open(const char *const *paths, GError **error)
 {
     g_autofree char *title = g_strjoinv(", ", (char **)paths);
     g_autoptr(Trace) trace = trace_new(title);
-    for (; *paths; paths++)
+    bool has_run = false;
+    for (; *paths; paths++) {
+        has_run |= g_file_test(*paths, G_FILE_TEST_IS_DIR);
         if (!load(trace, *paths, error))
             return NULL;
+    }
     trace_settle(trace);
+    note_missing_ranks(trace, has_run);
     return g_steal_pointer(&trace);
 }
