@@ -17,6 +17,13 @@ char *format_padded(char *to, uint64_t number, unsigned digits)
     return to + digits;
 }
 
+static inline char *format_nine(char *to, uint32_t number)
+{
+    uint32_t thousands = number / 1000;
+    to = format_thousand(format_thousand(to, thousands / 1000), thousands % 1000);
+    return format_thousand(to, number % 1000);
+}
+
 char *format_decimal(char *to, uint64_t number)
 {
     if (number < 10) {
@@ -25,9 +32,13 @@ char *format_decimal(char *to, uint64_t number)
     }
     if (number < 1000)
         return format_padded(to, number, 2 + (number >= 100));
-    if (number < 1000000)
-        return format_padded(format_decimal(to, number / 1000), number % 1000, 3);
-    return format_padded(format_decimal(to, number / 1000000), number % 1000000, 6);
+    if (number >= 1000000000)
+        return format_nine(format_decimal(to, number / 1000000000),
+                           (uint32_t)(number % 1000000000));
+    uint32_t thousands = (uint32_t)number / 1000;
+    to = thousands < 1000 ? format_decimal(to, thousands)
+                          : format_thousand(format_decimal(to, thousands / 1000), thousands % 1000);
+    return format_thousand(to, (uint32_t)number % 1000);
 }
 
 char *format_count(char *to, uint64_t count)
@@ -72,7 +83,7 @@ char *format_seconds(char *to, uint64_t ns)
 {
     to = format_decimal(to, ns / 1000000000);
     *to++ = '.';
-    return format_padded(to, ns % 1000000000, 9);
+    return format_nine(to, (uint32_t)(ns % 1000000000));
 }
 
 char *format_size(char *to, uint64_t bytes)

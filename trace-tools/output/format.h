@@ -12,7 +12,7 @@ enum {
     FORMATTED_SIZE = 32
 };
 
-/* Each writes at `to`, with no terminator, and returns the end. */
+/* Each writes at `to`, with no terminator, and returns the end. It may spoil the byte there. */
 char *format_decimal(char *to, uint64_t number);
 char *format_padded(char *to, uint64_t number, unsigned digits);
 char *format_count(char *to, uint64_t count);      /* 1,234,567 */

@@ -21,38 +21,52 @@ struct cell table_spell(struct table *table, size_t column, const char *text)
     return (struct cell){.spelled = piece};
 }
 
-static void write_blanks(Output *output, size_t count)
+static inline char *put_blanks(char *to, size_t count)
 {
-    char *to = output_reserve(output);
-    for (size_t done = 0; done < count; done += PIECE_STEP)
+    memset(to, ' ', PIECE_STEP);
+    for (size_t done = PIECE_STEP; done < count; done += PIECE_STEP)
         memset(to + done, ' ', PIECE_STEP);
-    output->next = to + count;
+    return to + count;
+}
+
+static inline size_t padding_of(const struct column *column, size_t length)
+{
+    return column->width > length ? column->width - length : 0;
+}
+
+/* Written in its place, on the guess that it is as long as the last: a copy would stall. */
+static inline char *put_number(char *to, const struct column *column, uint64_t number,
+                               size_t *last_length)
+{
+    for (;;) {
+        char *start = put_blanks(to, padding_of(column, *last_length));
+        char *end = column->format(start, number);
+        if (G_LIKELY((size_t)(end - start) == *last_length))
+            return end;
+        *last_length = (size_t)(end - start);
+    }
 }
 
 /* Blanks are owed rather than written, so that no line ends in them. */
 static void row_for_people(const struct table *table, const struct cell *cells)
 {
     Output *output = table->output;
-    size_t owed = 0;
-    for (size_t i = 0; i < table->column_count; i++) {
-        const struct column *column = &table->columns[i];
-        const struct cell *cell = &cells[i];
-        union {
-            struct piece piece;
-            char room[sizeof(struct piece) + FORMATTED_SIZE];
-        } number;
+    const struct column *column = table->columns, *end = column + table->column_count;
+    size_t owed = 0, *last_length = table->last_lengths;
+    for (const struct cell *cell = cells; column < end; column++, cell++, last_length++) {
         const struct piece *piece = cell->spelled;
         if (!piece && !cell->text) {
-            char *text = number.piece.text;
-            number.piece.length = (size_t)(column->format(text, cell->number) - text);
-            piece = &number.piece;
+            output->next = put_number(put_blanks(output_reserve(output), owed), column,
+                                      cell->number, last_length);
+            owed = strlen(GUTTER);
+            continue;
         }
         size_t length = piece ? piece->length : strlen(cell->text);
-        size_t padding = column->width > length ? column->width - length : 0;
+        size_t padding = padding_of(column, length);
         if (column->format)
             owed += padding;
         if (length) {
-            write_blanks(output, owed);
+            output->next = put_blanks(output_reserve(output), owed);
             piece ? output_piece(output, piece) : output_bytes(output, cell->text, length);
             owed = 0;
         }
@@ -97,7 +111,8 @@ struct table table_begin(Output *output, enum table_format format, const struct 
                           .columns = columns,
                           .column_count = column_count,
                           .pieces = g_ptr_array_new_with_free_func(g_free),
-                          .scratch = g_string_new(NULL)};
+                          .scratch = g_string_new(NULL),
+                          .last_lengths = g_new0(size_t, column_count)};
     g_autofree struct cell *titles = g_new0(struct cell, column_count);
     for (size_t i = 0; i < column_count; i++) {
         g_string_assign(table.scratch, i ? "," : format == TABLE_JSON ? "\n{" : "");
@@ -119,4 +134,5 @@ void table_end(struct table *table)
         output_text(table->output, "\n]\n");
     g_ptr_array_unref(table->pieces);
     g_string_free(table->scratch, true);
+    g_free(table->last_lengths);
 }

@@ -38,6 +38,7 @@ struct table {
     uint64_t rows;
     GPtrArray *pieces; /* what precedes each column, then those of table_spell */
     GString *scratch;
+    size_t *last_lengths; /* of each column's last number for people */
 };
 
 struct table table_begin(Output *output, enum table_format format, const struct column *columns,
