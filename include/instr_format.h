@@ -112,6 +112,9 @@ enum instr_block_kind {
     INSTR_BLOCK_PATHS = 12, /* head: instr_paths_head; body: instr_path; repeated */
     /* Of the flight recorder. Body: an 8-byte length, and so many bytes of event blocks. */
     INSTR_BLOCK_CELL = 13,
+    /* Only in merged files. Head: instr_clock_head; body: 8-byte own time, 8-byte total; repeated.
+     */
+    INSTR_BLOCK_CLOCK = 14,
 };
 
 enum instr_block_flags {
@@ -164,6 +167,20 @@ struct instr_node_head {
     /* Of a parallel job, or 0. A rank's children have its rank too, and numbers from `ranks` on. */
     uint32_t rank;
     uint32_t ranks;
+};
+
+/*
+ * A node's own time T is, on the clock that all nodes of the file share,
+ *     T + shift_ns + floor((T - anchor_ns) * drift / 2^48) + the total of the last step at or
+ * before T. The steps, in the bodies, stand once for all nodes with this `clock`.
+ */
+struct instr_clock_head {
+    uint64_t alignment; /* the same in nodes that were put on one clock together */
+    uint64_t shift_ns;
+    uint64_t anchor_ns;
+    int64_t drift;
+    uint64_t uncertainty_ns; /* all ones: as good as the wall clock */
+    uint64_t clock;
 };
 
 enum instr_events_flags {

@@ -108,7 +108,7 @@ static void write_node(Output *output, Trace *trace, const struct node *node)
     if (head->parent != INSTR_NO_NODE)
         output_printf(output, ", started by its parent, node %" PRIu32, head->parent);
     output_printf(output, "\n  began %s, recorded for %s with %s\n  %s\n", date,
-                  FORMATTED(format_duration, node->end_ns - node->shift_ns - head->start_ns),
+                  FORMATTED(format_duration, node->end_ns - node_start_ns(node)),
                   head->clock == INSTR_CLOCK_COUNTER ? "the cycle counter"
                   : head->clock == INSTR_CLOCK_TICK  ? "the tick clock"
                                                      : "clock_gettime",

@@ -77,7 +77,7 @@ static uint64_t kept_since_ns(const Trace *trace)
     FOR_EACH_THREAD (thread, trace) {
         const struct block_ref *first = thread->blocks->len ? thread_block(thread, 0) : NULL;
         if (thread->node->head.mode == INSTR_MODE_FLIGHT && first && first->head.first_position)
-            since_ns = MAX(since_ns, first->head.start_ns + thread->node->shift_ns);
+            since_ns = MAX(since_ns, node_time_ns(thread->node, first->head.start_ns));
     }
     return since_ns;
 }

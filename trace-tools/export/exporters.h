@@ -36,7 +36,7 @@ static inline char *conversion_remarks(const struct conversion *conversion)
 static inline uint64_t trace_wall_origin_ns(const Trace *trace)
 {
     const struct node *first = trace->nodes->pdata[0];
-    return first->head.wall_ns - (first->head.start_ns + first->shift_ns);
+    return first->head.wall_ns - node_start_ns(first);
 }
 
 typedef void exporter(struct conversion *conversion);

@@ -113,7 +113,7 @@ static void begin_thread(void *context, const struct track *track)
     writer->records = folder_add(writer->conversion->folder,
                                  "tautrace.%" PRIu32 ".0.%" PRIu32 ".trc", number, thread);
     writer->last = (struct tau_record){.node = (uint16_t)number, .thread = (uint16_t)thread};
-    write_boundary(writer, INIT_ID, TAU_INIT_PARAMETER, node->head.start_ns + node->shift_ns);
+    write_boundary(writer, INIT_ID, TAU_INIT_PARAMETER, node_start_ns(node));
 }
 
 static void end_thread(void *context, const struct track *track)
