@@ -1,7 +1,7 @@
 # make corpus: real programs from Debian's source packages, built plain and instrumented.
 # CORPUS names the parts to run. Plain builds are kept in $(BUILD)/corpus and reused.
 
-CORPUS ?= torture binutils googletest
+CORPUS ?= torture libgomp binutils googletest
 
 .PHONY: corpus
 corpus: all

@@ -1,6 +1,6 @@
 """Builds real programs with and without the wrapper, and compares them.
 
-usage: run.py BUILD_FOLDER [torture] [binutils] [googletest]
+usage: run.py BUILD_FOLDER [torture] [libgomp] [binutils] [googletest]
 """
 import importlib
 import subprocess
@@ -11,6 +11,7 @@ from corpus import Corpus
 
 PACKAGES = {
     "torture": ["gcc-12-source"],
+    "libgomp": ["gcc-12-source", "clang", "libomp-dev"],
     "binutils": ["binutils-source", "bison", "flex", "llvm"],
     "googletest": ["googletest", "cmake", "ninja-build", "g++", "llvm"],
 }
