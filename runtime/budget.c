@@ -4,11 +4,11 @@
 #include "settings.h"
 
 enum {
-    FIRST_CREDIT_NS = 100000,
+    FIRST_CREDIT_NS = 200000,
     /* Credit is saved up for this long, so a burst of calls after a quiet time is timed whole. */
     SAVING_NS = 100000000,
     CALLS_IN_A_WINDOW = 2048,
-    STAND_IN_CALLS_IN_A_WINDOW = 128,
+    STAND_IN_CALLS_IN_A_WINDOW = 192,
     MOST_PRESSURE = 32,
     FIRST_RAMP = 4,
     SHORTEST_PERIOD = 16,
@@ -20,10 +20,11 @@ enum {
     SHORTEST_WATCH_NS = 2000000,
 };
 
-/* Its two events, and half as much again for the gate, packing and writing. */
+/* Among the program's own work, with the gate, packing and writing, a call takes about twice its
+ * two events as they were rehearsed. The rest is margin. */
 static uint64_t cost_ns(uint64_t calls)
 {
-    return calls * 3 * node_status->event_cost_ps / 1000;
+    return calls * 6 * node_status->event_cost_ps / 1000;
 }
 
 static uint64_t allowance_ns(uint64_t ns)
@@ -56,10 +57,10 @@ static void settle(struct budget *budget, uint64_t now_ns)
     budget->unsettled_calls = 0;
 }
 
-/* Ends the window, and returns its cost over its part of the budget, which is a half. */
-static double end_window(struct budget_window *window, uint64_t now_ns)
+/* Ends the window, and returns its cost over 1/`part` of the budget. */
+static double end_window(struct budget_window *window, uint64_t now_ns, unsigned part)
 {
-    double allowed_ns = (double)allowance_ns(now_ns - window->began_ns) / 2;
+    double allowed_ns = (double)allowance_ns(now_ns - window->began_ns) / part;
     double load = (double)cost_ns(window->calls) / (allowed_ns + 1);
     *window = (struct budget_window){now_ns, 0};
     return load;
@@ -76,7 +77,7 @@ bool budget_wants_counting(struct budget *budget, struct budget_account *account
 {
     settle(budget, now_ns);
     if (budget->timing.calls >= CALLS_IN_A_WINDOW) {
-        bool is_over = end_window(&budget->timing, now_ns) > 1 && budget->credit_ns < 0;
+        bool is_over = end_window(&budget->timing, now_ns, 3) > 1 && budget->credit_ns < 0;
         budget->pressure = is_over ? budget->pressure + (budget->pressure < MOST_PRESSURE) : 0;
     }
     uint64_t part = UINT64_C(4) << budget->pressure / 2;
@@ -111,7 +112,7 @@ uint32_t budget_next_wait(struct budget *budget, struct budget_account *account)
 
 static void adjust_period(struct budget *budget, uint64_t now_ns)
 {
-    double load = end_window(&budget->standing_in, now_ns);
+    double load = end_window(&budget->standing_in, now_ns, 4);
     double period = budget->period * (load < 0.25 ? 0.25 : load > 2 ? 2 : (1 + load) / 2);
     budget->period = period < SHORTEST_PERIOD  ? SHORTEST_PERIOD
                      : period > LONGEST_PERIOD ? LONGEST_PERIOD

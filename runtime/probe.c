@@ -56,7 +56,7 @@ static bool commit(struct cursor *cursor, uint64_t state, uint32_t code, int64_t
 
 /* If a handler ends the pause meanwhile, the call may not be open, and its exit then does nothing.
  */
-static unsigned enter_paused(struct cursor *cursor, uint32_t id)
+static inline unsigned enter_paused(struct cursor *cursor, uint32_t id)
 {
     uint32_t depth = cursor->paused_depth;
     volatile uint32_t *stack = cursor->paused_stack;
@@ -69,7 +69,7 @@ static unsigned enter_paused(struct cursor *cursor, uint32_t id)
 }
 
 /* Ends the calls that are deeper than `depth`. False if this thread is not paused. */
-static bool leave_paused(struct cursor *cursor, uint32_t depth)
+static inline bool leave_paused(struct cursor *cursor, uint32_t depth)
 {
     if (!cursor_is_paused(cursor))
         return false;
@@ -137,6 +137,12 @@ static bool is_of_unwanted_class(const char *where)
 
 SLOW_PATH static unsigned enter_slowly(unsigned *site, const char *where, const char *signature)
 {
+    uint32_t key = __atomic_load_n(site, __ATOMIC_RELAXED);
+    if ((int32_t)key >= lowest_plain_key && this_cursor->paused_room && names_known_id(key)) {
+        unsigned guard = enter_paused(this_cursor, names_known_id(key));
+        if (guard)
+            return guard;
+    }
     if (!process_is_traced() || is_of_unwanted_class(where)) {
         if (process_is_traced() || process_is_never_traced())
             __atomic_store_n(site, __instr_site_off, __ATOMIC_RELAXED);
@@ -213,7 +219,7 @@ void probe_unwind(uint32_t depth)
 static void exit_at(uint32_t depth)
 {
     struct cursor *cursor = this_cursor;
-    if (cursor->paused_room)
+    if (cursor->paused_room && cursor->paused_depth > depth)
         regions_unwind(depth);
     if (leave_paused(cursor, depth - 1))
         return;
@@ -237,6 +243,9 @@ static void exit_at(uint32_t depth)
 
 SLOW_PATH static void exit_slowly(unsigned guard)
 {
+    struct cursor *cursor = this_cursor;
+    if (cursor->paused_depth == guard && leave_paused(cursor, guard - 1))
+        return;
     exit_at(guard_depth(guard));
     if (guard & GUARD_OF_STAND_IN)
         selective_end_stand_in(guard_depth(guard));
