@@ -26,7 +26,7 @@ const instr = (...args) => run('instr', ...args);
 const table = (...args) => JSON.parse(instr(...args, '--format', 'json'));
 
 function build(name, ...flags) {
-  run('cc-instr', '-O1', '-pthread', ...flags, path.join(ROOT, `test/e2e/programs/${name}.c`), '-o', name);
+  run('cc-instr', ...flags, '-O1', '-pthread', path.join(ROOT, `test/e2e/programs/${name}.c`), '-o', name);
   return path.join(folder, name);
 }
 

@@ -229,3 +229,31 @@ test('themes, help, and an address that makes no sense', async (t) => {
   await view.shows('dialog[open]', 'zoom in and out');
   assert.deepEqual(await view.functions(), report(rounds));
 });
+
+test('an MPI job has arrows, and the matrix of its messages', async (t) => {
+  const ranks = ['--allow-run-as-root', '--oversubscribe', '--bind-to', 'none', '--mca', 'pml', 'ob1',
+    '--mca', 'btl', 'self,vader', '--mca', 'mpi_yield_when_idle', 1, '-n', 3];
+  const job = record('mpirun.openmpi', [...ranks, build('halo', 'mpicc.openmpi')]);
+  const noted = (node, word) => table('dump', '--node', node, job).filter(({ event }) => event === word);
+  // Rank 0 hears from rank 1 alone, which sends to the right and then to the left.
+  const [sent, received] = [noted(1, 'send')[5].time_ns, noted(0, 'receive')[2].time_ns];
+  const spare = received - sent;
+  for (const address of [await serve(job), writePage(job)]) {
+    const view = await open(t, `${address}#view=${Math.max(sent - spare, 0)}-${received + spare}`);
+    await view.press('4');
+    const pairs = () => view.page.locator('#messages tbody tr').evaluateAll((rows) =>
+      rows.map(({ cells, title }) => `${[0, 1, 2].map((i) => cells[i].textContent).join(' ')} ${title}`));
+    assert.deepEqual(await pairs(),
+      ['0 1 6 12,288 bytes', '1 2 6 12,288 bytes', '1 0 6 6,144 bytes', '2 1 6 6,144 bytes']);
+
+    await view.shows('#label-n1', 'Rank 1');
+    const [from, to] = [await view.place(sent, 3, 'n1'), await view.place(received, 3, 'n0')];
+    await view.page.mouse.move((from[0] + to[0]) / 2, (from[1] + to[1]) / 2);
+    await view.shows('#tooltip', /message of 1.02 kB, tag 2from node 1.*to node 0/);
+
+    await view.page.goto(`${address}#range=${sent - 1}-${received + 1}&panel=messages`);
+    await view.shows('#range', 'from');
+    await view.settled();
+    assert.ok((await pairs()).includes('1 0 1 1,024 bytes'));
+  }
+});

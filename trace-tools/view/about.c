@@ -91,7 +91,7 @@ static void write_node(GString *json, const Summary *summary, guint index)
     g_autofree char *fate = node_end_phrase(node);
     json_open(json, NULL, '{');
     json_number(json, "number", node->head.number);
-    json_number(json, "pid", node->head.pid);
+    json_number(json, "isRank", node->head.number < node->head.ranks);
     json_text(json, "host", node->host);
     json_text(json, "program", node->program);
     json_text(json, "command", node->command);
@@ -128,6 +128,7 @@ bool answer_about(Viewer *viewer, const Question *question, GString *json)
     json_number(json, "since", trace->focus.since_ns);
     json_number(json, "until", viewer_end_ns(viewer));
     json_number(json, "events", trace_count(trace).events);
+    json_number(json, "hasMessages", (trace->note_groups & MESSAGE_NOTE_GROUPS) != 0);
     json_number(json, "mostRows", MOST_ROWS);
     json_open(json, "nodes", '[');
     for (guint i = 0; i < trace->nodes->len; i++)

@@ -5,8 +5,8 @@
 /* clang-format off */
 #define MODULES(X) \
     X(about) X(colours) X(details) X(dom) X(draw) X(durations) X(embedded) X(flame) X(format) \
-    X(gestures) X(layout) X(main) X(overview) X(panels) X(picture) X(search) X(source) X(state) \
-    X(table) X(timeline)
+    X(gestures) X(layout) X(main) X(messages) X(overview) X(panels) X(picture) X(search) \
+    X(source) X(state) X(table) X(timeline)
 
 #define INCLUDE(symbol, file) \
     __asm__(".pushsection .rodata\n" \

@@ -116,7 +116,7 @@ void explain_event(Trace *trace, const struct node *node, const struct event *ev
 
 void blips_add_event(Blips *blips, Trace *trace, const struct node *node, const struct event *event)
 {
-    if (!event_is_argument(event))
+    if (!event_describes_call(event))
         explain_event(trace, node, event, add_fact, &(struct arrival){blips, event_end_ns(event)});
 }
 

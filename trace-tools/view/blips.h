@@ -3,6 +3,7 @@
 #define VIEW_BLIPS_H
 
 #include "labels.h"
+#include "notes/message_notes.h"
 
 struct blip {
     uint64_t start_ns, end_ns;
@@ -41,6 +42,13 @@ void blips_sort(GArray *blips);
 /* note_explain, but the tracer's work is a span too. */
 void explain_event(Trace *trace, const struct node *node, const struct event *event,
                    fact_consumer *consume, void *context);
+
+/* Such a note is no blip. It is told among its call's details. */
+static inline bool event_describes_call(const struct event *event)
+{
+    return event_is_argument(event) ||
+           (event->kind == EVENT_NOTE && INSTR_NOTE_GROUP(event->note_type) & MESSAGE_NOTE_GROUPS);
+}
 
 static inline uint64_t event_end_ns(const struct event *event)
 {

@@ -59,7 +59,7 @@ static void pursue_through(struct pursuit *pursuit, const struct chunk *chunk)
                     pursue_call_event(pursuit, event, &stack);
             } else if (event_is_tracer_work(event)) {
                 pursuit->work_ns += event->duration_ns;
-            } else if (event_is_argument(event) && stack.depth == pursuit->row + 1 &&
+            } else if (event_describes_call(event) && stack.depth == pursuit->row + 1 &&
                        pursuit->arguments->len < MOST_ARGUMENT_BYTES) {
                 write_facts(pursuit->arguments, summary->trace, &summary->tracks[pursuit->track],
                             event, stack.depth);

@@ -8,7 +8,7 @@ enum {
 struct place {
     GString *json;
     uint64_t time_ns;
-    uint32_t depth;
+    uint32_t depth; /* of the call that it describes, or 0 */
 };
 
 static void write_fact(void *context, const struct fact *fact)
@@ -26,7 +26,7 @@ static void write_fact(void *context, const struct fact *fact)
                                   : "");
     if (fact->shape == FACT_SPAN)
         json_number(json, "duration", fact->duration_ns);
-    if (fact->shape == FACT_ARGUMENT && place->depth)
+    if (place->depth)
         json_number(json, "row", place->depth - 1);
     json_close(json, '}');
 }
@@ -34,8 +34,9 @@ static void write_fact(void *context, const struct fact *fact)
 void write_facts(GString *json, Trace *trace, const struct track *track, const struct event *event,
                  uint32_t depth)
 {
-    explain_event(trace, track->thread->node, event, write_fact,
-                  &(struct place){json, event_end_ns(event), depth});
+    explain_event(
+        trace, track->thread->node, event, write_fact,
+        &(struct place){json, event_end_ns(event), event_describes_call(event) ? depth : 0});
 }
 
 bool write_facts_between(GString *json, const Summary *summary, const struct track *track,

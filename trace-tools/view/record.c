@@ -35,7 +35,7 @@ static void read_chunk(ChunkReader *reader, Trace *trace, struct level *finest,
             if (event_is_tracer_work(event))
                 record->work_ns += event->duration_ns;
             else
-                record->notes += !event_is_argument(event);
+                record->notes += !event_describes_call(event);
             blips_add_event(&finest->blips, trace, reader->chunk->part.thread->node, event);
         }
     }

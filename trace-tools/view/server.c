@@ -34,10 +34,12 @@ static const struct route {
     answerer *answer;
     enum queue queue;
 } routes[] = {
-    {"about", answer_about, SUMS},   {"picture", answer_picture, PICTURES},
-    {"call", answer_call, LOOK_UPS}, {"facts", answer_facts, LOOK_UPS},
-    {"find", answer_find, LOOK_UPS}, {"table", answer_table, SUMS},
-    {"flame", answer_flame, SUMS},   {"durations", answer_durations, SUMS},
+    {"about", answer_about, SUMS},       {"picture", answer_picture, PICTURES},
+    {"call", answer_call, LOOK_UPS},     {"facts", answer_facts, LOOK_UPS},
+    {"find", answer_find, LOOK_UPS},     {"table", answer_table, SUMS},
+    {"flame", answer_flame, SUMS},       {"durations", answer_durations, SUMS},
+    {"traffic", answer_traffic, SUMS},   {"matrix", answer_matrix, SUMS},
+    {"arrows", answer_arrows, PICTURES},
 };
 
 struct server {

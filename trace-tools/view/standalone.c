@@ -3,13 +3,15 @@
 #include "assets.h"
 #include "facts.h"
 #include "output/format.h"
+#include "traffic.h"
 
 #include <zlib.h>
 
 enum {
-    /* Packed, a run or a blip takes no less than this, and a fact seldom more than that. */
+    /* Packed, a run or a blip takes no less than this, and the others are given a share. */
     LEAST_PIECE_BYTES = 2,
     BYTES_PER_FACT = 100,
+    BYTES_PER_ARROW = 100,
     MOST_PIECES = 8000000, /* what a browser still opens with ease */
     ROOM_FOR_REMARKS = 1024,
 };
@@ -103,7 +105,7 @@ static void add_facts(GString *page, Viewer *viewer, size_t most_facts, GPtrArra
     add_json(page, "facts-data", json);
     if (!all_fit)
         g_ptr_array_add(dropped,
-                        g_strdup_printf("Only the first %s arguments, marks and values have their "
+                        g_strdup_printf("Only %s of the arguments, marks and values have their "
                                         "texts in this page.",
                                         FORMATTED(format_count, most_facts - left)));
 }
@@ -122,6 +124,20 @@ static Question whole_picture(Viewer *viewer)
     for (uint32_t i = 0; i < viewer->trace->nodes->len; i++)
         g_array_append_val(question.nodes, i);
     return question;
+}
+
+static void add_messages(GString *page, Viewer *viewer, size_t most_arrows, GPtrArray *dropped)
+{
+    add_answer(page, viewer, "traffic-data", answer_traffic);
+    add_answer(page, viewer, "matrix-data", answer_matrix);
+    g_auto(Question) question = whole_picture(viewer);
+    question.most_arrows = most_arrows;
+    g_autoptr(GString) json = g_string_new(NULL);
+    answer_arrows(viewer, &question, json);
+    add_json(page, "arrows-data", json);
+    if (viewer->traffic->stride > 1 || viewer->traffic->count > most_arrows)
+        g_ptr_array_add(dropped, g_strdup_printf("Only a sample of the %s messages have arrows.",
+                                                 FORMATTED(format_count, viewer->traffic->count)));
 }
 
 static GString *picture_within(Viewer *viewer, const Question *question, size_t room)
@@ -163,7 +179,9 @@ GString *standalone_page(Viewer *viewer, uint64_t most_bytes, GPtrArray *dropped
     add_answer(page, viewer, "about-data", answer_about);
     add_answer(page, viewer, "table-data", answer_table);
     add_answer(page, viewer, "flame-data", answer_flame);
-    add_facts(page, viewer, (most_bytes - MIN(page->len, most_bytes)) / BYTES_PER_FACT, dropped);
+    size_t room = most_bytes - MIN(page->len, most_bytes);
+    add_messages(page, viewer, room / BYTES_PER_ARROW, dropped);
+    add_facts(page, viewer, room / BYTES_PER_FACT, dropped);
 
     uint64_t step_ns = 1, taken = page->len + ROOM_FOR_REMARKS;
     g_autoptr(GString) picture =

@@ -10,15 +10,6 @@ enum {
     FLAME_COLUMNS = 4000, /* paths narrower than one of these are left out */
 };
 
-/* Returns the focus as it was. */
-static struct focus narrow_focus(Trace *trace, const Question *question)
-{
-    struct focus before = trace->focus;
-    trace->focus.since_ns = MAX(before.since_ns, question->since_ns);
-    trace->focus.until_ns = MAX(MIN(before.until_ns, question->until_ns), trace->focus.since_ns);
-    return before;
-}
-
 static Profile *cached_profile(const Trace *trace, const char *key)
 {
     g_autoptr(GPtrArray) pieces = cache_load(key, CACHED_AS);
@@ -52,7 +43,7 @@ static Profile *profile_in_focus(Viewer *viewer)
 
 bool answer_table(Viewer *viewer, const Question *question, GString *json)
 {
-    struct focus before = narrow_focus(viewer->trace, question);
+    struct focus before = viewer_narrow_focus(viewer, question);
     g_autoptr(Profile) profile = profile_in_focus(viewer);
     viewer->trace->focus = before;
 
@@ -76,7 +67,7 @@ bool answer_table(Viewer *viewer, const Question *question, GString *json)
 /* Each path follows its parent, which it names by its place in the list, counted from 1. */
 bool answer_flame(Viewer *viewer, const Question *question, GString *json)
 {
-    struct focus before = narrow_focus(viewer->trace, question);
+    struct focus before = viewer_narrow_focus(viewer, question);
     g_autoptr(CallTree) tree = call_tree_new(viewer->trace);
     viewer->trace->focus = before;
 

@@ -1,8 +1,11 @@
 #include "viewer.h"
 
+#include "traffic.h"
+
 enum {
     MOST_TRACKS = 1024, /* in one picture */
     MOST_PIECES = 2000000,
+    MOST_ARROWS = 1000,
 };
 
 Viewer *viewer_new(Trace *trace)
@@ -15,6 +18,7 @@ Viewer *viewer_new(Trace *trace)
 void viewer_free(Viewer *viewer)
 {
     g_clear_pointer(&viewer->summary, summary_free);
+    g_clear_pointer(&viewer->traffic, traffic_free);
     g_free(viewer);
 }
 
@@ -31,6 +35,14 @@ uint64_t viewer_end_ns(const Viewer *viewer)
     return MAX(MIN(focus->until_ns, trace_duration_ns(viewer->trace)), focus->since_ns + 1);
 }
 
+struct focus viewer_narrow_focus(Viewer *viewer, const Question *question)
+{
+    struct focus *focus = &viewer->trace->focus, before = *focus;
+    focus->since_ns = MAX(focus->since_ns, question->since_ns);
+    focus->until_ns = MAX(MIN(focus->until_ns, question->until_ns), focus->since_ns);
+    return before;
+}
+
 Question question_new(void)
 {
     return (Question){.until_ns = ANY,
@@ -39,6 +51,7 @@ Question question_new(void)
                       .row = ANY,
                       .function = ANY,
                       .most_pieces = MOST_PIECES,
+                      .most_arrows = MOST_ARROWS,
                       .tracks = g_array_new(false, false, sizeof(struct wanted_rows)),
                       .nodes = g_array_new(false, false, sizeof(uint32_t))};
 }

@@ -1,6 +1,6 @@
 /*
  * The questions that the page asks, and their answers in JSON. page/types.js describes each answer.
- * Any thread may ask, but only one at a time for `about`, `table` and `flame`.
+ * Any thread may ask, but only one at a time for what goes by the trace's focus.
  */
 #ifndef VIEW_VIEWER_H
 #define VIEW_VIEWER_H
@@ -13,6 +13,7 @@
 typedef struct viewer {
     Trace *trace;
     Summary *summary;
+    struct traffic *traffic; /* NULL until it is asked for */
 } Viewer;
 
 Viewer *viewer_new(Trace *trace);
@@ -37,6 +38,7 @@ typedef struct question {
     uint64_t track, row, function;
     uint64_t is_backwards, is_exact;
     uint64_t most_pieces; /* of a picture */
+    uint64_t most_arrows;
     char *text;
     GArray *tracks; /* struct wanted_rows */
     GArray *nodes;  /* uint32_t */
@@ -49,9 +51,12 @@ bool question_parse(Question *question, const Summary *summary, const char *quer
 void question_clear(Question *question);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Question, question_clear)
 
+/* To the question's range. Returns the focus as it was, which the caller puts back. */
+struct focus viewer_narrow_focus(Viewer *viewer, const Question *question);
+
 /* Appends one value. False if the question lacks something, or asks for too much. */
 typedef bool answerer(Viewer *viewer, const Question *question, GString *json);
 answerer answer_about, answer_picture, answer_call, answer_find, answer_facts, answer_table,
-    answer_flame, answer_durations;
+    answer_flame, answer_durations, answer_traffic, answer_arrows, answer_matrix;
 
 #endif

@@ -1,7 +1,8 @@
 // A name has the same colour in every run and every panel.
 import { element } from './dom.js';
 
-const HUES = [4, 22, 38, 52, 78, 112, 148, 172, 192, 208, 226, 252, 278, 306, 334];
+const HUES = [24, 36, 48, 64, 88, 118, 148, 170, 190, 208, 228, 256, 286, 318];
+const MPI_HUES = [348, 356, 4]; // so that waiting stands out in a folded track
 
 export const theme = {
   isDark: false, paper: '', shade: '', line: '', ink: '', faint: '', accent: '', danger: '',
@@ -29,7 +30,8 @@ export function colourOf(name) {
     let hash = 0x811c9dc5;
     for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193);
     hash = (hash ^ hash >>> 15) >>> 0;
-    const hue = HUES[hash % HUES.length];
+    const hues = name.startsWith('MPI_') ? MPI_HUES : HUES;
+    const hue = hues[hash % hues.length];
     const tone = (hash >>> 8) % 3;
     // Yellows and greens look lighter than other hues, and purples darker.
     const glare = hue > 45 && hue < 180 ? 7 : hue > 240 && hue < 320 ? -4 : 0;

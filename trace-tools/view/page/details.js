@@ -75,7 +75,8 @@ function showCall(call) {
       ['On', trackTitle(trace.tracks[call.track])],
     ]),
     paragraph([EDGES[call.opening], EDGES[call.closing]].join(' ').trim()),
-    call.arguments.length > 0 && element('h3', {}, 'Arguments'),
+    call.arguments.length > 0 &&
+      element('h3', {}, call.arguments[0].word === 'argument' ? 'Arguments' : 'Communication'),
     list(call.arguments.map(({ name, value }) => [name, value])),
     element('div', { className: 'actions' },
       button('Zoom', () => zoomTo(start, end)),

@@ -1,12 +1,12 @@
 // The shapes on the canvases.
 import { colourOf, theme } from './colours.js';
-import { count, duration, moment } from './format.js';
+import { duration, moment, value } from './format.js';
 import { nameOf } from './state.js';
 /** @import { Runs } from './picture.js' */
 /** @import { Blip, Range, Reading } from './types.js' */
 
 const LEAST_LABELLED_WIDTH = 26;
-const DIMMED = 0.16;
+const DIMMED = 0.22;
 
 /** Between times and places on a canvas. */
 export class Scale {
@@ -92,7 +92,7 @@ export function drawRuns(context, scale, runs, y, height, { isStrip, matches }) 
       const start = Math.max(left, scale.left);
       const isWhole = runs.starts[i] >= scale.since && runs.ends[i] < scale.until;
       const length = isWhole && right - left > 100 ? duration(runs.ends[i] - runs.starts[i]) : '';
-      context.globalAlpha = Math.max(emphasis, 0.45);
+      context.globalAlpha = Math.max(emphasis, 0.65);
       drawLabel(context, name, start, y + height / 2 + 0.5, right - start,
         isStrip ? '' : density ? 'many calls' : length);
     }
@@ -126,7 +126,7 @@ export function drawHatching(context, left, right, y, height, title) {
   context.stroke();
   context.restore();
   context.globalAlpha = 1;
-  drawLabel(context, title, left, y + height - 8, right - left);
+  drawLabel(context, title, left + 4, y + height - 8, right - left - 4);
 }
 
 /** @param {Blip} blip */
@@ -211,15 +211,15 @@ export function drawCounter(context, scale, readings, { y, height, end, name }) 
     .map(([, time, , , least, most, last]) =>
       (time < scale.since ? [time, last, last, last] : [time, least, most, last]));
   if (!shown.length) return;
-  const low = shown.reduce((value, [, least]) => Math.min(value, least), 0);
-  const high = shown.reduce((value, [, , most]) => Math.max(value, most), 0);
-  /** @param {number} value */
-  const yOf = (value) => y + height - 3 - (height - 7) * (value - low) / (high - low || 1);
+  const low = shown.reduce((sofar, [, least]) => Math.min(sofar, least), 0);
+  const high = shown.reduce((sofar, [, , most]) => Math.max(sofar, most), 0);
+  /** @param {number} level */
+  const yOf = (level) => y + height - 3 - (height - 7) * (level - low) / (high - low || 1);
   context.beginPath();
-  let value = 0;
+  let held = 0;
   for (const [time, least, most, last] of [...shown, [end, 0, 0, 0]]) {
-    for (const next of [value, least, most, last]) context.lineTo(scale.clampedX(time), yOf(next));
-    value = last;
+    for (const next of [held, least, most, last]) context.lineTo(scale.clampedX(time), yOf(next));
+    held = last;
   }
   context.fillStyle = context.strokeStyle = colourOf(name);
   context.stroke();
@@ -227,7 +227,7 @@ export function drawCounter(context, scale, readings, { y, height, end, name }) 
   context.fill();
   context.globalAlpha = 1;
   context.fillStyle = theme.ink;
-  context.fillText(low < 0 ? `${count(low)} to ${count(high)}` : count(high), scale.left + 4, y + 9);
+  context.fillText(low < 0 ? `${value(low)} to ${value(high)}` : value(high), scale.left + 4, y + 9);
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Scale} scale @param {number} height */
@@ -238,7 +238,7 @@ export function drawGrid(context, scale, height, withTimes = false) {
     context.fillStyle = theme.line;
     context.fillRect(snap(scale.x(time)), 0, 1, height);
     context.fillStyle = theme.faint;
-    if (withTimes && scale.x(time) + widest < scale.right) {
+    if (withTimes && scale.x(time) + widest + 6 < scale.right) {
       context.fillText(moment(time, step, scale.until), scale.x(time) + 5, height / 2);
     }
   }

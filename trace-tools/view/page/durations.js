@@ -50,19 +50,21 @@ function slowestTable(slowest) {
   const rows = slowest.map((call) => element('tr',
     { title: trackTitle(trace.tracks[call.track]), onclick: () => jumpTo(call) },
     element('td', {}, swatch(nameOf(call.function)), nameOf(call.function)),
-    numberCell(duration(call.duration)), numberCell(moment(call.start, call.start / 1000))));
+    numberCell(`${call.isCut ? '≥ ' : ''}${duration(call.duration)}`),
+    numberCell(moment(call.start, call.start / 1000))));
   return element('div', { id: 'slowest' },
     plainTable([['Slowest calls', ''], ['Took', 'number'], ['At', 'number']], rows));
 }
 
 /** @param {Durations} durations */
-export function durationsPanel({ buckets, slowest }) {
+export function durationsPanel({ buckets, slowest, isFromPicture }) {
   const calls = counted(buckets.reduce((sum, { count }) => sum + count, 0), 'call');
   const fn = state.function;
   return [
     note(`${calls} of `, element('b', {}, fn === undefined ? 'all functions' : nameOf(fn)),
+      isFromPicture && ' that this page has singly, with the tracer’s work',
       ', on logarithmic scales. A bar leads to its slowest call. ',
-      fn === undefined ? 'Click on a function in the table for its own.'
+      fn === undefined ? 'For one function, click on it in the table.'
         : link(element('u', {}, 'All functions'), () => change({ function: undefined }))),
     buckets.length > 0 && element('div', { id: 'durations' }, histogram(buckets), slowestTable(slowest)),
   ];

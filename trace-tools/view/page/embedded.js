@@ -1,10 +1,12 @@
 // The answers of a self-contained page. It has one picture of the whole run, and works from that.
 import { byId } from './dom.js';
 import { Picture } from './picture.js';
-/** @import { About, Bucket, Call, Cost, Durations, Fact, Path, Range, Search, Source, Spot, Timed }
- *   from './types.js' */
+import { trace } from './state.js';
+/** @import { About, Arrows, Bucket, Call, Cost, Durations, Fact, Flow, Path, Range, Search, Source, Spot,
+ *   Timed } from './types.js' */
 
 const SLOWEST = 20;
+const MOST_ARROWS = 1000;
 
 /** @param {string} name */
 function unpack(name) {
@@ -140,13 +142,14 @@ class Contents {
     /** @type {Timed[]} */
     let slowest = [];
     this.tracks.forEach(({ rows }, track) => rows.forEach((runs, row) => {
-      for (let i = runs.after(since); i < runs.length && runs.ends[i] <= until; i++) {
+      for (let i = runs.after(since); i < runs.length && runs.starts[i] < until; i++) {
         const start = runs.starts[i];
         if (runs.densities[i] || start < since || (fn ?? runs.functions[i]) !== runs.functions[i]) {
           continue;
         }
-        const duration = runs.ends[i] - start;
-        const call = { track, row, function: runs.functions[i], start, duration };
+        const duration = Math.min(runs.ends[i], until) - start;
+        const isCut = Number(runs.ends[i] > until);
+        const call = { track, row, function: runs.functions[i], start, duration, isCut };
         const width = 2 ** Math.max(0, Math.floor(Math.log2(duration)) - 2);
         const from = duration - duration % width;
         const bucket = buckets.get(from) ?? { from, to: from + width, count: 0, longest: call };
@@ -158,14 +161,36 @@ class Contents {
         }
       }
     }));
-    return { buckets: [...buckets.values()].sort((a, b) => a.from - b.from), slowest };
+    return { buckets: [...buckets.values()].sort((a, b) => a.from - b.from), slowest, isFromPicture: true };
   }
+}
+
+/** @param {Arrows} all @param {Range} range @param {number[]} nodes */
+function arrowsOn({ stride, arrows }, { since, until }, nodes) {
+  const wanted = new Set(nodes);
+  const found = arrows.filter(([from, sent, to, received]) => sent <= until && received >= since &&
+    (wanted.has(trace.tracks[from].nodeIndex) || wanted.has(trace.tracks[to].nodeIndex)));
+  const every = 2 ** Math.max(0, Math.ceil(Math.log2(found.length / MOST_ARROWS)));
+  return { stride: stride * every, arrows: found.filter(([, sent]) => sent % 1048573 % every === 0) };
+}
+
+/** @param {Arrows} all @param {Range} range */
+function matrixOf({ stride, arrows }, { since, until }) {
+  /** @type {Map<string, Flow>} */
+  const flows = new Map();
+  for (const [fromTrack, sent, toTrack, received, bytes] of arrows) {
+    if (sent < since || received >= until) continue;
+    const [from, to] = [fromTrack, toTrack].map((track) => trace.tracks[track].node.number);
+    const [, , messages = 0, sum = 0] = flows.get(`${from} ${to}`) ?? [];
+    flows.set(`${from} ${to}`, [from, to, messages + stride, sum + stride * bytes]);
+  }
+  return { flows: [...flows.values()], isEstimate: stride > 1 };
 }
 
 /** @returns {Promise<Source>} */
 export async function embeddedSource() {
-  const [about, dropped, table, flame, facts, sent] = await Promise.all(
-    ['about', 'dropped', 'table', 'flame', 'facts', 'picture'].map(unpack));
+  const [about, dropped, table, flame, facts, sent, traffic, arrows, matrix] = await Promise.all(
+    ['about', 'dropped', 'table', 'flame', 'facts', 'picture', 'traffic', 'arrows', 'matrix'].map(unpack));
   const picture = new Picture(sent);
   const contents = new Contents(about, picture, facts);
   return {
@@ -179,5 +204,8 @@ export async function embeddedSource() {
     table: async (range) => (range ? contents.table(range) : table),
     flame: async (range) => (range ? contents.paths(range) : flame),
     durations: async (range, fn) => contents.durations(range ?? about, fn),
+    traffic: async () => traffic,
+    arrows: async (range, nodes) => arrowsOn(arrows, range, nodes),
+    matrix: async (range) => (range ? matrixOf(arrows, range) : matrix),
   };
 }

@@ -52,6 +52,7 @@ export function flamePanel(paths) {
       context.globalAlpha = shown.matches?.[fn] ?? true ? 1 : 0.25;
       context.fillStyle = colourOf(nameOf(fn));
       context.fillRect(left, MARGIN + row * ROW, width > 2 ? width - 1 : width, ROW - 1);
+      context.globalAlpha = Math.max(context.globalAlpha, 0.65);
       drawLabel(context, nameOf(fn), left, MARGIN + (row + 0.5) * ROW, width, percent(total, whole));
     }
   };

@@ -15,7 +15,10 @@ export const duration = (ns) => scaled(ns, UNITS);
 /** @param {number} bytes */
 export const size = (bytes) => scaled(bytes, ['bytes', 'kB', 'MB', 'GB', 'TB']);
 /** @param {number} number */
-export const count = (number) => number.toLocaleString('en-US', { maximumFractionDigits: 6 });
+export const count = (number) => number.toLocaleString('en-US');
+/** Of a counter. @param {number} number */
+export const value = (number) =>
+  (Number.isSafeInteger(number) ? count(number) : `${Number(number.toPrecision(6))}`);
 /** @param {number} number @param {string} noun */
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
 /** @param {number} part @param {number} whole */

@@ -2,13 +2,15 @@
 import { showCrash, showFacts } from './details.js';
 import { byId, followDrag, hideTooltip, showTooltip } from './dom.js';
 import { blipTitle, isTracerWork, onScreen, shownSpans } from './draw.js';
-import { count, counted, duration, moment } from './format.js';
+import { count, counted, duration, moment, size, value } from './format.js';
 import { ROW, headroom, lanesBetween } from './layout.js';
+import { distanceTo } from './messages.js';
 import { oneAtATime } from './source.js';
 import {
-  change, nameOf, placeOf, rangeBetween, setView, state, trace, viewLength, zoom, zoomTo,
+  change, nameOf, placeOf, rangeBetween, setView, state, trace, trackTitle, viewLength, zoom,
+  zoomTo,
 } from './state.js';
-import { redraw, scaleOf, shown } from './timeline.js';
+import { arrowLines, redraw, scaleOf, shown } from './timeline.js';
 /** @import { Lane } from './layout.js' */
 /** @import { Blip, Call, Spot } from './types.js' */
 
@@ -40,8 +42,8 @@ function counterTarget(lane, time) {
     .findLast(([start, , , counter]) => counter === lane.counter && start <= time);
   if (!reading) return undefined;
   const [, end, number, , least, most, last] = reading;
-  const many = `${counted(number, 'value')} from ${count(least)} to ${count(most)}`;
-  return { title: `${lane.title}: ${count(last)}`, lines: [number > 1 ? many : `since ${moment(end)}`] };
+  const many = `${counted(number, 'value')} from ${value(least)} to ${value(most)}`;
+  return { title: `${lane.title}: ${value(last)}`, lines: [number > 1 ? many : `since ${moment(end)}`] };
 }
 
 /** @param {Lane} lane @param {number} row @param {number} time @returns {Target | undefined} */
@@ -95,12 +97,24 @@ function targetAt({ clientX, clientY }) {
   return call ?? blipTarget(work, track);
 }
 
+/** @param {MouseEvent} event @returns {Target | undefined} */
+function arrowAt({ clientX, offsetY }) {
+  const found = arrowLines(scaleOf()).find((line) => distanceTo(line, clientX, offsetY) < 2);
+  if (!found) return undefined;
+  const [from, sent, to, received, bytes, tag] = found.arrow;
+  return {
+    title: `A message of ${size(bytes)}, tag ${tag}`,
+    lines: [`from ${trackTitle(trace.tracks[from])}`, `to ${trackTitle(trace.tracks[to])}`,
+      `received ${duration(Math.max(received - sent, 0))} after it was sent`],
+  };
+}
+
 /** @param {Call} call */
 const callLines = ({ start, end, function: fn }) => [duration(end - start), placeOf(fn)];
 
 const completeTooltip = oneAtATime(async () => {
   const asked = pointer;
-  const target = asked && targetAt(asked);
+  const target = asked && (arrowAt(asked) ?? targetAt(asked));
   const call = target?.spot && !target.lines.length && await trace.source.call(target.spot);
   if (call && asked && asked === pointer) showTooltip(asked, nameOf(call.function), ...callLines(call));
 });
@@ -108,7 +122,7 @@ const completeTooltip = oneAtATime(async () => {
 /** @param {MouseEvent} event */
 function hover(event) {
   pointer = event;
-  const target = event.buttons ? undefined : targetAt(event);
+  const target = event.buttons ? undefined : arrowAt(event) ?? targetAt(event);
   if (!target) return hideTooltip();
   // The same call keeps its lines until the answer is there, so that nothing flickers.
   const kept = [...byId('tooltip').children].map((line) => line.textContent ?? '');

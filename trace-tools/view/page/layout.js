@@ -118,10 +118,12 @@ function addThreads(tracks, className) {
 
 /** @param {number} node @param {Track[]} tracks */
 function addNode(node, tracks) {
-  const { number, program, crash } = trace.source.about.nodes[node];
+  const { number, program, crash, isRank, host } = trace.source.about.nodes[node];
   const key = `n${node}`;
   const label = {
-    title: `Node ${number}`, subtitle: program.replace(/.*\//, ''), key,
+    key,
+    title: `${isRank ? 'Rank' : 'Node'} ${number}`,
+    subtitle: isRank ? host : program.replace(/.*\//, ''),
     className: crash ? 'node crashed' : 'node',
   };
   if (tracks.length === 1 || (tracks.length && !isOpen(key))) {

@@ -12,7 +12,7 @@ import { serverSource } from './source.js';
 import {
   change, loadFromAddress, rangeBetween, setView, state, trace, viewLength, watch, zoomTo,
 } from './state.js';
-import { startTimeline } from './timeline.js';
+import { redraw, shown, startArrows, startTimeline } from './timeline.js';
 
 /** @param {number} share of the screen */
 const moveBy = (share) => setView(state.view.since + share * viewLength(), viewLength());
@@ -46,6 +46,10 @@ const KEYS = {
   },
   n: () => findNext(false),
   p: () => findNext(true),
+  m: () => {
+    shown.hidesArrows = !shown.hidesArrows;
+    redraw();
+  },
   c: foldAll,
   t: switchTheme,
   0: showAll,
@@ -92,7 +96,7 @@ async function start() {
   byId('show-help').onclick = showHelp;
   addEventListener('keydown', pressKey);
   addEventListener('hashchange', loadFromAddress);
-  await Promise.all([loadFromAddress(), startOverview()]);
+  await Promise.all([loadFromAddress(), startOverview(), startArrows()]);
 }
 
 addEventListener('unhandledrejection', ({ reason }) => addNotice(true, reason.message));

@@ -51,7 +51,7 @@ function draw() {
   const left = scale.x(state.view.since);
   const right = Math.max(scale.x(state.view.until), left + 2);
   context.fillStyle = theme.paper;
-  context.globalAlpha = 0.55;
+  context.globalAlpha = 0.4;
   context.fillRect(0, 0, left, height);
   context.fillRect(right, 0, width, height);
   context.globalAlpha = 1;

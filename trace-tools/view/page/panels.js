@@ -3,6 +3,7 @@ import { byId, fill, followDrag, note } from './dom.js';
 import { durationsPanel } from './durations.js';
 import { flamePanel } from './flame.js';
 import { duration, moment } from './format.js';
+import { messagesPanel } from './messages.js';
 import { oneAtATime } from './source.js';
 import { change, state, trace, watch } from './state.js';
 import { tablePanel } from './table.js';
@@ -17,6 +18,7 @@ const PANELS = {
   flame: () => trace.source.flame(state.range).then((paths) => () => flamePanel(paths)),
   durations: () => trace.source.durations(state.range, state.function)
     .then((durations) => () => durationsPanel(durations)),
+  messages: () => trace.source.matrix(state.range).then((matrix) => () => messagesPanel(matrix, show)),
 };
 
 /** @type {Map<string, {question: string, contents: () => Child[]}>} each panel's last */
@@ -55,6 +57,7 @@ export function choosePanel(index) {
 }
 
 export function startPanels() {
+  tabs[3].hidden = !trace.source.about.hasMessages;
   for (const tab of tabs) tab.onclick = () => change({ panel: tab.dataset.panel });
   byId('clear-range').onclick = () => change({ range: null });
   byId('splitter').onpointerdown = (down) => followDrag(down, ({ clientY }) => {

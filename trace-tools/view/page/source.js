@@ -32,6 +32,9 @@ export async function serverSource() {
     table: (range) => ask('table', range),
     flame: (range) => ask('flame', range),
     durations: (range, fn) => ask('durations', { ...range, function: fn }),
+    traffic: () => ask('traffic'),
+    arrows: (range, nodes) => ask('arrows', { ...range, nodes: nodes.join('.') }),
+    matrix: (range) => ask('matrix', range),
   };
 }
 

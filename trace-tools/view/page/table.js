@@ -25,12 +25,14 @@ const COLUMNS = [
 let order = { column: COLUMNS[1], isAscending: false };
 let mostRows = ROWS_AT_ONCE;
 
-/** @param {Cost} cost @param {number} allSelf @param {number} mostSelf */
-function rowOf(cost, allSelf, mostSelf) {
+/** @param {Cost} cost @param {number} allSelf @param {number} mostSelf @param {boolean} [isFromPicture] */
+function rowOf(cost, allSelf, mostSelf, isFromPicture) {
   const [fn, calls, total, self] = cost;
   const marks = MARKS.filter((_, i) => cost[4 + i]).map(([mark]) => mark).join('');
-  const texts = [duration(self), percent(self, allSelf), duration(total), count(calls),
-    calls ? duration(total / calls) : '', placeOf(fn).replace(/.*\//, '')];
+  const lacksCalls = isFromPicture && cost[5];
+  const texts = [duration(self), percent(self, allSelf), duration(total),
+    `${lacksCalls ? '≥ ' : ''}${count(calls)}`, calls && !lacksCalls ? duration(total / calls) : '',
+    placeOf(fn).replace(/.*\//, '')];
   const titles = [`${count(self)} ns`, '', `${count(total)} ns`, '', '', placeOf(fn)];
   const cells = texts.map((text, i) =>
     element('td', { className: COLUMNS[i + 1].className, title: titles[i] }, text));
@@ -71,7 +73,7 @@ export function tablePanel({ rows, work, isFromPicture }, showAgain) {
     element('table', { id: 'functions' },
       element('thead', {}, element('tr', {}, ...COLUMNS.map((column) => titleOf(column, showAgain)))),
       element('tbody', {},
-        ...sorted.slice(0, mostRows).map(({ cost }) => rowOf(cost, allSelf, mostSelf)))),
+        ...sorted.slice(0, mostRows).map(({ cost }) => rowOf(cost, allSelf, mostSelf, isFromPicture)))),
     hidden > 0 && note(element('button', {
       onclick: () => {
         mostRows += 5 * ROWS_AT_ONCE;

@@ -5,15 +5,16 @@ import {
   Scale, drawCounter, drawGrid, drawHatching, drawMarks, drawRange, drawRuns, drawSpans,
   drawTracerWork, onScreen,
 } from './draw.js';
-import { duration } from './format.js';
+import { count, duration } from './format.js';
 import {
   ROW, headroom, laneOfTrack, lanesBetween, layOut, layoutHeight, toggle, unfoldTo,
 } from './layout.js';
+import { drawArrows } from './messages.js';
 import { oneAtATime } from './source.js';
 import { change, setView, state, trace, viewLength, watch } from './state.js';
 /** @import { Lane } from './layout.js' */
 /** @import { Picture } from './picture.js' */
-/** @import { Call, Range, WantedRows } from './types.js' */
+/** @import { Arrows, Call, Range, WantedRows } from './types.js' */
 
 const SPARE_HEIGHT = 100;
 const REST_MS = 150;
@@ -23,6 +24,8 @@ const scroller = byId('scroller');
 
 export const shown = {
   /** @type {Picture | null} */ picture: null,
+  /** @type {Arrows | null} null while they are not ready */ arrows: null,
+  hidesArrows: false,
   /** @type {Range | null} a range that is still being dragged out */ draft: null,
   /** @type {boolean[] | null} for each function, while there is a search */ matches: null,
 };
@@ -61,16 +64,17 @@ const fetchPicture = oneAtATime(async () => {
   const { view, scroll, toggled } = state;
   const step = stepFor(scaleOf());
   const spare = viewLength() / 20 + 4 * step;
-  const picture = await trace.source.picture({
-    since: Math.floor((view.since - spare) / step) * step,
-    until: view.until + spare,
+  const range = { since: Math.floor((view.since - spare) / step) * step, until: view.until + spare };
+  const nodes = [...new Set(lanes.map(({ node }) => node))];
+  const [picture, arrows] = await Promise.all([trace.source.picture({
+    ...range,
     step,
     tracks: [...tracks.values()],
-    nodes: [...new Set(lanes.map(({ node }) => node))]
-      .filter((node) => trace.source.about.nodes[node].hasLanes),
+    nodes: nodes.filter((node) => trace.source.about.nodes[node].hasLanes),
     exact: Number(wantsExact),
-  });
+  }), shown.arrows && trace.source.arrows(range, nodes)]);
   shown.picture = picture;
+  shown.arrows = arrows ?? shown.arrows;
   clearTimeout(restTimer);
   if (picture.isRough) restTimer = setTimeout(() => refresh(true), REST_MS);
   else if (view === state.view && scroll === state.scroll && toggled === state.toggled) setBusy(false);
@@ -159,6 +163,23 @@ function drawChosen(context, scale, { track, row, start, end }) {
 }
 
 /** @param {Scale} scale */
+export function arrowLines(scale) {
+  const middle = ROW / 2 - state.scroll;
+  return (shown.hidesArrows ? [] : shown.arrows?.arrows ?? []).map((arrow) => {
+    const [from, sent, to, received, , , fromRow, toRow] = arrow;
+    const [y1, y2] = [rowTop(from, fromRow) + middle, rowTop(to, toRow) + middle];
+    return { arrow, x1: scale.x(sent), y1, x2: scale.x(received), y2 };
+  });
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Scale} scale */
+function drawMessages(context, scale) {
+  drawArrows(context, arrowLines(scale));
+  const stride = shown.hidesArrows ? 1 : shown.arrows?.stride ?? 1;
+  byId('thinned').textContent = stride > 1 ? `Arrows for 1 in ${count(stride)} messages` : '';
+}
+
+/** @param {Scale} scale */
 function drawRuler(scale) {
   const ruler = canvasById('ruler');
   const context = freshContext(ruler);
@@ -189,6 +210,7 @@ export function redraw() {
       drawLane(context, scale, lane);
       drawCrash(context, scale, lane);
     }
+    drawMessages(context, scale);
     drawRange(context, scale, shown.draft ?? state.range, canvas.clientHeight);
     if (state.call) drawChosen(context, scale, state.call);
   });
@@ -235,6 +257,12 @@ export function scrollTo(track, row) {
   if (top < state.scroll || top + ROW > state.scroll + canvas.clientHeight) {
     change({ scroll: Math.max(0, top - canvas.clientHeight / 2) });
   }
+}
+
+export async function startArrows() {
+  if (!trace.source.about.hasMessages || !await trace.source.traffic()) return;
+  shown.arrows = { stride: 1, arrows: [] };
+  refresh();
 }
 
 export function startTimeline() {

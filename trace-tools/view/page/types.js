@@ -13,7 +13,7 @@
  *
  * @typedef {object} TraceNode
  * @property {number} number
- * @property {number} pid
+ * @property {number} isRank
  * @property {string} host
  * @property {string} program
  * @property {string} command
@@ -32,6 +32,7 @@
  * @property {number} since
  * @property {number} until
  * @property {number} events
+ * @property {number} hasMessages
  * @property {number} mostRows
  * @property {TraceNode[]} nodes
  * @property {[name: string, file: string, line: number][]} functions
@@ -81,9 +82,16 @@
  * @typedef {{work: number, rows: Cost[], isFromPicture?: boolean}} Table
  * @typedef {[parent: number, fn: number, calls: number, total: number, self: number]} Path
  *
- * @typedef {{track: number, row: number, function: number, start: number, duration: number}} Timed
+ * @typedef {{track: number, row: number, function: number, start: number, duration: number,
+ *   isCut?: number}} Timed
  * @typedef {{from: number, to: number, count: number, longest: Timed}} Bucket
- * @typedef {{buckets: Bucket[], slowest: Timed[]}} Durations
+ * @typedef {{buckets: Bucket[], slowest: Timed[], isFromPicture?: boolean}} Durations
+ *
+ * @typedef {[fromTrack: number, sent: number, toTrack: number, received: number, bytes: number,
+ *   tag: number, fromRow: number, toRow: number]} Arrow
+ * @typedef {{stride: number, arrows: Arrow[]}} Arrows one of every `stride` messages
+ * @typedef {[fromNode: number, toNode: number, messages: number, bytes: number]} Flow
+ * @typedef {{flows: Flow[], isEstimate?: boolean}} Matrix
  *
  * @typedef {{since: number, until: number}} Range
  * @typedef {{track: number, firstRow: number, rows: number}} WantedRows no rows means the strip
@@ -103,5 +111,8 @@
  * @property {(range: Range | null) => Promise<Table>} table
  * @property {(range: Range | null) => Promise<Path[]>} flame
  * @property {(range: Range | null, fn: number | undefined) => Promise<Durations>} durations
+ * @property {() => Promise<number>} traffic how many messages there are; it comes before `arrows`
+ * @property {(range: Range, nodes: number[]) => Promise<Arrows>} arrows
+ * @property {(range: Range | null) => Promise<Matrix>} matrix
  */
 export {};
