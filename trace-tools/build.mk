@@ -1,7 +1,7 @@
 # libotf2 is optional. Without it, otf2_absent.c stands in for otf2.c.
 OTF2_LIBS ?= $(shell pkg-config --silence-errors --libs 'otf2 >= 3')
 OTF2_CFLAGS := $(if $(OTF2_LIBS),$(call system_includes,otf2))
-UNUSED_EXPORTER := trace-tools/export/otf2$(if $(OTF2_LIBS),_absent).c
+UNUSED_EXPORTER := $(addprefix trace-tools/export/,$(if $(OTF2_LIBS),otf2_absent.c,otf2.c otf2_mpi.c))
 
 TOOL_SOURCES := $(filter-out $(UNUSED_EXPORTER),$(wildcard trace-tools/*.c trace-tools/*/*.c))
 SOURCES += $(TOOL_SOURCES)
