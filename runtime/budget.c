@@ -80,7 +80,7 @@ bool budget_wants_counting(struct budget *budget, struct budget_account *account
         bool is_over = end_window(&budget->timing, now_ns, 3) > 1 && budget->credit_ns < 0;
         budget->pressure = is_over ? budget->pressure + (budget->pressure < MOST_PRESSURE) : 0;
     }
-    uint64_t part = UINT64_C(4) << budget->pressure / 2;
+    uint64_t part = (account->is_long ? UINT64_C(1) : UINT64_C(4)) << budget->pressure / 2;
     bool is_hot = costs_more(account->calls, now_ns - account->seen_ns, part);
     account->seen_ns = now_ns;
     account->calls = 0;
@@ -131,12 +131,12 @@ enum budget_verdict budget_judge(struct budget *budget, struct budget_account *a
         adjust_period(budget, now_ns);
 
     bool is_in_debt = budget->credit_ns < 0;
-    bool is_slow = !costs_more(1, own_ns(now_ns - lasted_ns, now_ns, calls), is_in_debt ? 64 : 4);
+    bool is_slow = !costs_more(1, own_ns(now_ns - lasted_ns, now_ns, calls), is_in_debt ? 16 : 2);
     bool is_rare = !is_in_debt && !budget->pressure && !costs_more(1, account->interval_ns, 256);
     /* One slow call may be an interrupt's. */
     account->slow_calls = is_slow ? account->slow_calls + 1 : 0;
     if (account->slow_calls < 2 && !is_rare)
         return is_slow ? TIME_THE_NEXT_CALL : KEEP_COUNTING;
-    *account = (struct budget_account){.seen_ns = now_ns};
+    *account = (struct budget_account){.seen_ns = now_ns, .is_long = is_slow};
     return TIME_EVERY_CALL;
 }

@@ -29,6 +29,7 @@ struct budget_account {
     uint32_t ramp;    /* 0 if it is timed; else its own period, until that reaches the thread's */
     uint32_t interval_ns;
     uint32_t slow_calls;
+    bool is_long; /* it was counted, but its calls turned out long; shorter ones go first now */
 };
 
 /* Call for each call of a function that is timed. True if it is time to look at the function. */

@@ -63,13 +63,14 @@ static void make_room(LongCalls *filter, size_t count)
 /* Its arguments go with it. What else happened in it stays. */
 static void drop_call(LongCalls *filter, size_t entry)
 {
-    size_t end = entry + 1;
-    for (; end < filter->length && event_is_argument(&filter->queue[end]); end++)
-        forget(&filter->queue[end]);
-    if (end < filter->length)
-        memmove(filter->queue + entry, filter->queue + end,
-                (filter->length - end) * sizeof *filter->queue);
-    filter->length -= end - entry;
+    size_t kept = entry;
+    for (size_t i = entry + 1; i < filter->length; i++) {
+        if (event_is_argument(&filter->queue[i]))
+            forget(&filter->queue[i]);
+        else
+            filter->queue[kept++] = filter->queue[i];
+    }
+    filter->length = kept;
 }
 
 static void take(LongCalls *filter, struct event event)
