@@ -19,7 +19,7 @@ class Manual(Case):
         self.write("Makefile", "app: app.c\n")
         printed = self.follow("README.md")
         self.assertRegex(printed["instr report"], r"80,000 .* is_prime")
-        self.assertIn("is_prime", (self.dir / "app.html").read_text())
+        self.assertIn("<canvas", (self.dir / "app.html").read_text())
 
     def test_the_tutorial(self):
         shutil.copy(ROOT / "examples/orders.c", self.dir)
