@@ -217,7 +217,8 @@ static int compare_threads(const void *a, const void *b)
 
 static guint node_hash(const void *data)
 {
-    return g_int64_hash(&((const struct node *)data)->head.wall_ns);
+    const struct instr_node_head *head = &((const struct node *)data)->head;
+    return g_int64_hash(&head->wall_ns) + head->pid * 2654435761U;
 }
 
 static gboolean same_process(const void *a, const void *b)
