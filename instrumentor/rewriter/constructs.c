@@ -124,11 +124,20 @@ static void note_cancellation(const Directive *cancel, const GPtrArray *open)
     }
 }
 
+/* A `cancel parallel` releases the work sharing's barrier, but not always an explicit one. */
+static bool may_be_cancelled(const Construct *construct)
+{
+    while (construct->outer && !construct->is_cancellable &&
+           !g_str_has_prefix(construct->directive->name, "parallel"))
+        construct = construct->outer;
+    return construct->is_cancellable;
+}
+
 /* A barrier is timed by putting an explicit one in its place, which needs `nowait`. */
 static char *find_barrier_obstacle(const Construct *construct, const Dialect *dialect)
 {
     const Directive *directive = construct->directive;
-    if (construct->is_cancellable)
+    if (may_be_cancelled(construct))
         return g_strdup("cancel: it needs the construct's own barrier");
     const char *clause = NULL;
     if (construct->form == FORM_COMBINED) {
@@ -182,6 +191,8 @@ static void read_directive(const Functions *functions, guint token, const Open *
         return;
     Construct *construct = construct_new(functions, token, g_steal_pointer(&directive), kind,
                                          last_of(open->constructs));
+    const Construct *outer = last_of(open->constructs);
+    construct->outer = outer && outer->tokens.first > function->body.first ? outer : NULL;
     g_ptr_array_add(open->constructs, construct);
     if (!function->constructs)
         function->constructs = g_ptr_array_new_with_free_func(construct_free);

@@ -15,9 +15,10 @@ typedef enum {
     FORM_BARRIER,
 } Form;
 
-typedef struct {
+typedef struct construct {
     Directive *directive;
-    TokenRange tokens; /* from the directive to the end of its statement */
+    const struct construct *outer; /* in the same function; or NULL */
+    TokenRange tokens;             /* from the directive to the end of its statement */
     Form form;
     const char *word; /* for its row */
     bool ends_in_barrier;

@@ -1,9 +1,9 @@
 // flags: -fopenmp -Wall
 // calls: omp parallel cancellation.c:26 3
 // calls: omp barrier cancellation.c:26 0
-// calls: omp for cancellation.c:38 3
-// calls: omp barrier cancellation.c:38 0
-// calls: omp parallel cancellation.c:53 1
+// calls: omp for cancellation.c:51 3
+// calls: omp barrier cancellation.c:51 0
+// calls: omp parallel cancellation.c:66 1
 // path: main;after 4
 #include <omp.h>
 #include <stdio.h>
@@ -33,6 +33,19 @@ int main(int argc, char **argv)
         passed++;
     }
     after(passed);
+#pragma omp parallel
+    {
+        if (omp_get_thread_num() == 0) {
+            usleep(20000);
+#pragma omp cancel parallel
+        }
+#ifndef __clang__ /* under which it hangs, traced or not */
+#pragma omp taskgroup
+#endif
+#pragma omp for
+        for (int i = 0; i < 3; i++) {
+        }
+    }
 #pragma omp parallel
     {
 #pragma omp for
