@@ -1,4 +1,5 @@
 """Recording MPI jobs, under every MPI that is installed."""
+import json
 import os
 import pty
 import re
@@ -205,6 +206,30 @@ class Jobs(MpiCase):
             r"rank 0\b[^\n]*still running\n.*in MPI_Waitall\n\s+from hang .*from 1, tag 5\n"
             r".*from any rank, tag 6\n.*ranks 1-3\b.*in MPI_Barrier\n.*barrier #1", re.S)
         self.wait_until(lambda: expected.search(self.instr("info", status=None).stdout))
+
+
+class Exports(MpiCase):
+    @for_each_mpi
+    def test_arrows_and_tau_records(self, mpi):
+        self.job(mpi, 3, "ring", "collectives")
+        self.instr("convert", "--to", "chrome", "-o", "timeline.json")
+        events = json.loads((self.dir / "timeline.json").read_text())["traceEvents"]
+        tails, heads = ({e["id"]: e["pid"] for e in events if e["ph"] == phase} for phase in "sf")
+        pids = [int(row["pid"]) for row in self.nodes()]
+        self.assertCountEqual([(tails[arrow], heads[arrow]) for arrow in tails],
+                              zip(pids, pids[1:] + pids[:1]))
+
+        self.instr("convert", "--to", "tau-profile", "-o", "profile")
+        profile = (self.dir / "profile/profile.1.0.0").read_text()
+        for line in ('"Message size sent to all nodes" 1 4 4 4 16', 'GROUP="MPI"',
+                     '"Message size received from all nodes" 1 3 3 3 9',
+                     '"Message size for broadcast" 1 20 20 20 400'):
+            self.assertIn(line, profile)
+
+        self.instr("convert", "--to", "tau", "-o", "tau")
+        self.assertCountEqual([(int(row["node"]), row["event"], row["param"])
+                               for row in self.table("dump", "tau")
+                               if row["event"] in ("send", "receive")], self.notes("send", "receive"))
 
 
 class Builds(MpiCase):

@@ -82,8 +82,8 @@ class TauTraces(Case):
     def test_user_events_and_messages_survive(self):
         self.assertEqual([e for e in self.events(self.write_folder(THREADS))
                           if e[1] not in ("enter", "exit")], [
-            (6, "bytes", "MESSAGE_RECV", "from 300, tag 4660, 36984440 bytes"),
-            (11, "bytes", "MESSAGE_SEND", "to 300, tag 4660, 36984440 bytes"),
+            (6, "receive", "receive", "from 300, tag 4660, 36984440 bytes, message 1"),
+            (11, "send", "send", "to 300, tag 4660, 36984440 bytes, message 1"),
             (20, "flush", "", "7000"), (30, "counter", "Heap (KB)", "-5")])
 
     def test_it_merges_and_converts_like_our_own(self):

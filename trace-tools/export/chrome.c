@@ -167,6 +167,15 @@ static void write_fact(void *context, uint64_t time_ns, const struct fact *fact)
     }
 }
 
+static void write_arrow(void *context, uint64_t time_ns, uint64_t id, bool is_tail)
+{
+    struct writer *writer = context;
+    name_event(writer->rest, "message", "message");
+    g_string_append(writer->rest, is_tail ? ",\"id\":" : ",\"bp\":\"e\",\"id\":");
+    g_string_append(writer->rest, FORMATTED(format_decimal, id));
+    write_event(writer, is_tail ? 's' : 'f', time_ns);
+}
+
 void export_chrome(struct conversion *conversion)
 {
     static const struct timeline_writer steps = {.begin_process = begin_process,
@@ -174,7 +183,8 @@ void export_chrome(struct conversion *conversion)
                                                  .write_calls = write_calls,
                                                  .write_tracer_work = write_tracer_work,
                                                  .write_fact = write_fact,
-                                                 .write_end = write_end};
+                                                 .write_end = write_end,
+                                                 .write_arrow = write_arrow};
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) rest = g_string_new(NULL);
     FOR_EACH (struct function, function, conversion->trace->functions) {

@@ -2,9 +2,9 @@
  * An OTF2 archive: a location for each thread, in a group for each node, on a tree node for each
  * host. Definitions are written as they are needed, which puts each before its first use.
  */
+#include "otf2_mpi.h"
 #include "timeline.h"
-
-#include <otf2/otf2.h>
+#include "waits/call_paths.h"
 
 enum {
     CHUNK_SIZE = OTF2_CHUNK_SIZE_MIN,
@@ -30,6 +30,7 @@ struct writer {
     uint32_t region_count, groups;
     uint64_t locations;
     GString *key;
+    MpiRecords *mpi;
 };
 
 /* The library tells of every failure here, first of its cause. */
@@ -121,9 +122,9 @@ static void begin_process(void *context, const struct track *process)
 
 static void begin_thread(void *context, const struct track *thread)
 {
-    (void)thread;
     struct writer *writer = context;
     writer->events = OTF2_Archive_GetEvtWriter(writer->archive, writer->locations);
+    mpi_records_begin_thread(writer->mpi, thread->node, writer->events);
 }
 
 static void end_thread(void *context, const struct track *thread)
@@ -131,6 +132,7 @@ static void end_thread(void *context, const struct track *thread)
     struct writer *writer = context;
     if (writer->conversion->error)
         return;
+    mpi_records_catch_up(writer->mpi, NULL);
     uint64_t events = 0, location = writer->locations++;
     OTF2_EvtWriter_GetNumberOfEvents(writer->events, &events);
     OTF2_Archive_CloseEvtWriter(writer->archive, writer->events);
@@ -151,8 +153,10 @@ static void define_region(struct writer *writer, uint32_t number)
                                                                : OTF2_REGION_ROLE_FUNCTION;
     OTF2_GlobalDefWriter_WriteRegion(
         writer->definitions, writer->region_count, name, name, string(writer, ""), role,
-        is_region ? OTF2_PARADIGM_USER : OTF2_PARADIGM_COMPILER, OTF2_REGION_FLAG_NONE,
-        string(writer, function->file), function->line, 0);
+        is_region                   ? OTF2_PARADIGM_USER
+        : function_is_mpi(function) ? OTF2_PARADIGM_MPI
+                                    : OTF2_PARADIGM_COMPILER,
+        OTF2_REGION_FLAG_NONE, string(writer, function->file), function->line, 0);
     writer->regions[number] = ++writer->region_count;
 }
 
@@ -163,6 +167,7 @@ static void write_calls(void *context, const struct event *events, size_t count)
          event++) {
         if (G_UNLIKELY(!writer->regions[event->function]))
             define_region(writer, event->function);
+        mpi_records_catch_up(writer->mpi, event);
         (event_opens(event) ? OTF2_EvtWriter_Enter : OTF2_EvtWriter_Leave)(
             writer->events, NULL, event->time_ns, writer->regions[event->function] - 1);
     }
@@ -171,9 +176,17 @@ static void write_calls(void *context, const struct event *events, size_t count)
 static void write_tracer_work(void *context, const struct event *work)
 {
     struct writer *writer = context;
-    if (work->kind == EVENT_FLUSH && !writer->conversion->error)
-        OTF2_EvtWriter_BufferFlush(writer->events, NULL, work->time_ns,
-                                   work->time_ns + work->duration_ns);
+    if (work->kind != EVENT_FLUSH || writer->conversion->error)
+        return;
+    mpi_records_catch_up(writer->mpi, NULL);
+    OTF2_EvtWriter_BufferFlush(writer->events, NULL, work->time_ns,
+                               work->time_ns + work->duration_ns);
+}
+
+static bool write_message(void *context, uint64_t time_ns, const struct message_note *note)
+{
+    struct writer *writer = context;
+    return writer->conversion->error || mpi_records_write(writer->mpi, time_ns, note);
 }
 
 /* A value of any of these is the same eight bytes in their unions as in ours. */
@@ -259,6 +272,7 @@ static void write_fact(void *context, uint64_t time_ns, const struct fact *fact)
     struct writer *writer = context;
     if (writer->conversion->error)
         return;
+    mpi_records_catch_up(writer->mpi, NULL);
     switch (fact->shape) {
     case FACT_COUNTER:
         return write_counter(writer, time_ns, fact);
@@ -292,8 +306,14 @@ static void open_archive(struct writer *writer)
                                              OTF2_UNDEFINED_SYSTEM_TREE_NODE);
 }
 
+static OTF2_StringRef define_string(void *writer, const char *text)
+{
+    return string(writer, text);
+}
+
 static void close_archive(struct writer *writer)
 {
+    mpi_records_define(writer->mpi, writer->definitions, define_string, writer);
     g_autofree char *remarks = conversion_remarks(writer->conversion);
     OTF2_Archive_SetDescription(writer->archive, remarks);
     OTF2_Archive_CloseEvtFiles(writer->archive);
@@ -308,14 +328,16 @@ void export_otf2(struct conversion *conversion)
                                                  .end_thread = end_thread,
                                                  .write_calls = write_calls,
                                                  .write_tracer_work = write_tracer_work,
-                                                 .write_fact = write_fact};
+                                                 .write_fact = write_fact,
+                                                 .write_message = write_message};
     OTF2_Error_RegisterCallback(keep_error, conversion);
     g_autofree uint32_t *regions = g_new0(uint32_t, conversion->trace->functions->len);
     g_autoptr(GString) key = g_string_new(NULL);
     struct writer writer = {.conversion = conversion,
                             .attributes = OTF2_AttributeList_New(),
                             .regions = regions,
-                            .key = key};
+                            .key = key,
+                            .mpi = mpi_records_new(conversion->trace)};
     open_archive(&writer);
     timeline_write(conversion, &steps, &writer);
     /* The library crashes if it is closed after a failed write. */
@@ -323,6 +345,7 @@ void export_otf2(struct conversion *conversion)
         close_archive(&writer);
 
     OTF2_AttributeList_Delete(writer.attributes);
+    mpi_records_free(writer.mpi);
     struct table *tables[] = {&writer.strings, &writer.hosts, &writer.metrics, &writer.parameters,
                               &writer.attribute_names};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)

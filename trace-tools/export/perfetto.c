@@ -23,7 +23,7 @@ enum {
     BOOT_CLOCK = 6, SEQUENCE_CLOCK = 64,
     EVENT_CATEGORY_ID = 3, EVENT_ANNOTATION = 4, EVENT_TYPE = 9, EVENT_NAME_ID = 10,
     EVENT_TRACK = 11, EVENT_CATEGORY = 22, EVENT_NAME = 23, EVENT_WHOLE_VALUE = 30,
-    EVENT_LOCATION_ID = 34, EVENT_REAL_VALUE = 44,
+    EVENT_LOCATION_ID = 34, EVENT_REAL_VALUE = 44, EVENT_FLOW = 47, EVENT_FLOW_END = 48,
     SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3, COUNTER = 4,
     ANNOTATION_BOOL = 2, ANNOTATION_UNSIGNED = 3, ANNOTATION_SIGNED = 4, ANNOTATION_REAL = 5,
     ANNOTATION_TEXT = 6, ANNOTATION_NAME = 10,
@@ -58,6 +58,7 @@ struct writer {
     struct interned *interned; /* for each function */
     GHashTable *counters;      /* the present node's tracks, by name */
     GArray *lanes;             /* the present thread's, by end */
+    GString *flows;            /* fields for the next call that opens or closes */
 };
 
 static void write_compressed(void *output, const uint8_t *chunk, size_t size)
@@ -139,6 +140,7 @@ static void begin_thread(void *context, const struct track *thread)
     write_in_sequence(writer, FLAG_STATE_CLEARED);
     writer->time_ns = 0;
     g_array_set_size(writer->lanes, 0);
+    g_string_truncate(writer->flows, 0);
 }
 
 /* For both a function's name and its place. Ids start at 1. */
@@ -181,6 +183,42 @@ static uint64_t step_to(struct writer *writer, uint64_t time_ns)
     return step_ns;
 }
 
+/* `uuid` is 0 for the thread's own track. The event's other fields go into writer->packet. */
+static size_t begin_event(struct writer *writer, unsigned type, uint64_t time_ns, uint64_t uuid)
+{
+    GString *packet = writer->packet;
+    bool is_past = time_ns < writer->time_ns;
+    if (is_past)
+        proto_number(packet, PACKET_CLOCK, BOOT_CLOCK);
+    proto_number(packet, PACKET_TIME, is_past ? time_ns : step_to(writer, time_ns));
+    size_t begun = proto_begin(packet, PACKET_EVENT);
+    proto_number(packet, EVENT_TYPE, type);
+    if (uuid)
+        proto_number(packet, EVENT_TRACK, uuid);
+    return begun;
+}
+
+static void add_flows(struct writer *writer)
+{
+    g_string_append_len(writer->packet, writer->flows->str, (gssize)writer->flows->len);
+    g_string_truncate(writer->flows, 0);
+}
+
+static void end_event(struct writer *writer, size_t begun)
+{
+    proto_end(writer->packet, begun);
+    write_in_sequence(writer, FLAG_USES_STATE);
+}
+
+static void write_call_with_flows(struct writer *writer, const struct event *event)
+{
+    size_t begun = begin_event(writer, SLICE_END - event_opens(event), event->time_ns, 0);
+    add_flows(writer);
+    if (event_opens(event))
+        proto_number(writer->packet, EVENT_NAME_ID, interned_id(event->function));
+    end_event(writer, begun);
+}
+
 static void write_calls(void *context, const struct event *events, size_t count)
 {
     struct writer *writer = context;
@@ -188,6 +226,10 @@ static void write_calls(void *context, const struct event *events, size_t count)
         const struct interned *interned = &writer->interned[event->function];
         if (G_UNLIKELY(interned->sequence != writer->sequence))
             intern(writer, event->function);
+        if (G_UNLIKELY(writer->flows->len)) {
+            write_call_with_flows(writer, event);
+            continue;
+        }
         uint8_t *packet = proto_begin_short(
             deflater_reserve(&writer->deflater, LONGEST_CALL_PACKET), TRACE_PACKET);
         uint8_t *to = proto_put_number(packet, PACKET_TIME, step_to(writer, event->time_ns));
@@ -205,27 +247,6 @@ static void write_calls(void *context, const struct event *events, size_t count)
         proto_end_short(packet, to);
         writer->deflater.next = to;
     }
-}
-
-/* `uuid` is 0 for the thread's own track. The event's other fields go into writer->packet. */
-static size_t begin_event(struct writer *writer, unsigned type, uint64_t time_ns, uint64_t uuid)
-{
-    GString *packet = writer->packet;
-    bool is_past = time_ns < writer->time_ns;
-    if (is_past)
-        proto_number(packet, PACKET_CLOCK, BOOT_CLOCK);
-    proto_number(packet, PACKET_TIME, is_past ? time_ns : step_to(writer, time_ns));
-    size_t begun = proto_begin(packet, PACKET_EVENT);
-    proto_number(packet, EVENT_TYPE, type);
-    if (uuid)
-        proto_number(packet, EVENT_TRACK, uuid);
-    return begun;
-}
-
-static void end_event(struct writer *writer, size_t begun)
-{
-    proto_end(writer->packet, begun);
-    write_in_sequence(writer, FLAG_USES_STATE);
 }
 
 static void add_annotation(GString *event, const char *name, const struct fact *fact)
@@ -250,6 +271,7 @@ static void write_end(void *context, const struct event *end, const struct fact 
 {
     struct writer *writer = context;
     size_t begun = begin_event(writer, SLICE_END, end->time_ns, 0);
+    add_flows(writer);
     for (size_t i = 0; i < count; i++)
         add_annotation(writer->packet, arguments[i].name, &arguments[i]);
     end_event(writer, begun);
@@ -349,6 +371,13 @@ static void write_fact(void *context, uint64_t time_ns, const struct fact *fact)
     }
 }
 
+/* A tail goes on its call's beginning and a head on the end, which keeps them in order of time. */
+static void write_arrow(void *context, uint64_t time_ns, uint64_t id, bool is_tail)
+{
+    (void)time_ns;
+    proto_fixed(((struct writer *)context)->flows, is_tail ? EVENT_FLOW : EVENT_FLOW_END, id);
+}
+
 void export_perfetto(struct conversion *conversion)
 {
     static const struct timeline_writer steps = {.begin_process = begin_process,
@@ -356,10 +385,13 @@ void export_perfetto(struct conversion *conversion)
                                                  .write_calls = write_calls,
                                                  .write_tracer_work = write_tracer_work,
                                                  .write_fact = write_fact,
-                                                 .write_end = write_end};
+                                                 .write_end = write_end,
+                                                 .write_arrow = write_arrow,
+                                                 .has_tails_before_calls = true};
     Trace *trace = conversion->trace;
     g_autofree struct interned *interned = g_new0(struct interned, trace->functions->len);
     g_autoptr(GString) packet = g_string_new(NULL);
+    g_autoptr(GString) flows = g_string_new(NULL);
     g_autoptr(GHashTable) counters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) lanes = g_array_new(false, false, sizeof(struct lane));
     struct writer writer = {.trace = trace,
@@ -368,7 +400,8 @@ void export_perfetto(struct conversion *conversion)
                             .packet = packet,
                             .interned = interned,
                             .counters = counters,
-                            .lanes = lanes};
+                            .lanes = lanes,
+                            .flows = flows};
     timeline_write(conversion, &steps, &writer);
     deflater_end(&writer.deflater);
 }

@@ -15,10 +15,17 @@ void proto_number(GString *message, unsigned field, uint64_t value)
     proto_varint(message, value);
 }
 
-void proto_real(GString *message, unsigned field, double value)
+void proto_fixed(GString *message, unsigned field, uint64_t value)
 {
     proto_varint(message, field << 3 | WIRE_FIXED_64);
     g_string_append_len(message, (const char *)&value, sizeof value);
+}
+
+void proto_real(GString *message, unsigned field, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    proto_fixed(message, field, bits);
 }
 
 void proto_text(GString *message, unsigned field, const char *text)

@@ -33,6 +33,7 @@ static inline void proto_end_short(uint8_t *first_field, const uint8_t *end)
 /* For the others. Each appends to `message`. */
 void proto_varint(GString *message, uint64_t value);
 void proto_number(GString *message, unsigned field, uint64_t value);
+void proto_fixed(GString *message, unsigned field, uint64_t value);
 void proto_real(GString *message, unsigned field, double value);
 void proto_text(GString *message, unsigned field, const char *text);
 

@@ -11,6 +11,8 @@ enum {
     FLUSH_ID = 60001,
     CLOSE_ID = 60003,
     WALL_CLOCK_ID = 60005,
+    SEND_ID = 60007,
+    RECEIVE_ID = 60008,
     END_OF_RESERVED_IDS = 80000,
 };
 
@@ -31,6 +33,7 @@ struct writer {
     const struct node *node;
     GHashTable *user_event_ids;
     GString *name;
+    uint64_t note_ns;
 };
 
 static void finish_file(struct writer *writer, Output *file)
@@ -69,6 +72,13 @@ static void begin_process(void *context, const struct track *process)
     define(writer, FLUSH_ID, TAU_TRACER_GROUP, "FLUSH", "EntryExit");
     define(writer, CLOSE_ID, TAU_TRACER_GROUP, "FLUSH_CLOSE", "none");
     define(writer, WALL_CLOCK_ID, TAU_TRACER_GROUP, "WALL_CLOCK", "none");
+    if (!(writer->conversion->trace->note_groups & MESSAGE_NOTE_GROUPS))
+        return;
+    g_string_append_printf(writer->definitions,
+                           "%d TAU_MESSAGE %d \"MESSAGE_SEND\" par\n"
+                           "%d TAU_MESSAGE %d \"MESSAGE_RECV\" par\n",
+                           SEND_ID, TAU_SEND_TAG, RECEIVE_ID, TAU_RECEIVE_TAG);
+    writer->defined += 2;
 }
 
 static void end_process(void *context, const struct track *process)
@@ -177,6 +187,25 @@ static void write_fact(void *context, uint64_t time_ns, const struct fact *fact)
     write_record(writer, id, nearest_whole(value), time_ns);
 }
 
+static void write_message_size(void *context, const struct fact *fact)
+{
+    write_fact(context, ((struct writer *)context)->note_ns, fact);
+}
+
+static bool write_message(void *context, uint64_t time_ns, const struct message_note *note)
+{
+    struct writer *writer = context;
+    const struct instr_message *is = &note->is;
+    struct tau_message message = {(unsigned)is->peer, (unsigned)is->tag, (unsigned)is->bytes};
+    writer->note_ns = time_ns;
+    if ((note->type == INSTR_NOTE_SEND || note->type == INSTR_NOTE_RECEIVE) && is->peer >= 0)
+        write_record(writer, note->type == INSTR_NOTE_SEND ? SEND_ID : RECEIVE_ID,
+                     (int64_t)tau_pack_message(message), time_ns);
+    else
+        tau_explain_message(note, write_message_size, writer);
+    return true;
+}
+
 void export_tau(struct conversion *conversion)
 {
     static const struct timeline_writer steps = {.begin_process = begin_process,
@@ -185,7 +214,8 @@ void export_tau(struct conversion *conversion)
                                                  .end_process = end_process,
                                                  .write_calls = write_calls,
                                                  .write_tracer_work = write_tracer_work,
-                                                 .write_fact = write_fact};
+                                                 .write_fact = write_fact,
+                                                 .write_message = write_message};
     const Trace *trace = conversion->trace;
     g_autofree struct function_id *function_ids = g_new0(struct function_id, trace->functions->len);
     g_autoptr(GString) definitions = g_string_new(NULL);

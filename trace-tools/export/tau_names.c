@@ -1,6 +1,7 @@
 #include "tau_names.h"
 
 #include "import/tau_format.h"
+#include "waits/call_paths.h"
 
 #include <inttypes.h>
 
@@ -33,7 +34,38 @@ const char *tau_group(const struct function *function)
 {
     return function->kind == INSTR_NAME_REGION ? TAU_REGION_GROUP
            : function->kind == INSTR_NAME_LOOP ? TAU_LOOP_GROUP
+           : function_is_mpi(function)         ? "MPI"
                                                : "TAU_DEFAULT";
+}
+
+static const char *message_event_name(const struct message_note *note)
+{
+    static const char *const collectives[INSTR_OPERATIONS] = {
+        [INSTR_OPERATION_BCAST] = "Message size for broadcast",
+        [INSTR_OPERATION_GATHER... INSTR_OPERATION_GATHERV] = "Message size for gather",
+        [INSTR_OPERATION_SCATTER... INSTR_OPERATION_SCATTERV] = "Message size for scatter",
+        [INSTR_OPERATION_ALLGATHER... INSTR_OPERATION_ALLGATHERV] = "Message size for all-gather",
+        [INSTR_OPERATION_ALLTOALL... INSTR_OPERATION_ALLTOALLW] = "Message size for all-to-all",
+        [INSTR_OPERATION_ALLREDUCE] = "Message size for all-reduce",
+        [INSTR_OPERATION_REDUCE] = "Message size for reduce",
+        [INSTR_OPERATION_REDUCE_SCATTER] = "Message size for reduce-scatter",
+        [INSTR_OPERATION_REDUCE_SCATTER_BLOCK] = "Message size for reduce-scatter",
+        [INSTR_OPERATION_SCAN... INSTR_OPERATION_EXSCAN] = "Message size for scan",
+        [INSTR_OPERATION_NEIGHBOURS] = "Message size for neighbours",
+    };
+    return note->type == INSTR_NOTE_SEND         ? "Message size sent to all nodes"
+           : note->type == INSTR_NOTE_RECEIVE    ? "Message size received from all nodes"
+           : note->type == INSTR_NOTE_COLLECTIVE ? collectives[note->is.operation]
+                                                 : NULL;
+}
+
+void tau_explain_message(const struct message_note *note, fact_consumer *consume, void *context)
+{
+    const char *name = message_event_name(note);
+    uint64_t bytes = note->is.bytes ? note->is.bytes : note->is.received_bytes;
+    if (name)
+        consume(context, &(struct fact){FACT_COUNTER, "message", name,
+                                        .number = {NUMBER_UNSIGNED, .as_unsigned = bytes}});
 }
 
 struct fact_number tau_user_event(const struct fact *fact, GHashTable *known_names, GString *name)

@@ -110,8 +110,11 @@ static void count_fact(void *context, const struct fact *fact)
 static void count_notes(void *context, const struct event *events, size_t count)
 {
     struct user_events *counted = context;
+    struct message_note note;
     for (const struct event *event = events; event < events + count; event++)
-        if (event->kind == EVENT_NOTE)
+        if (message_note_read(event, &note))
+            tau_explain_message(&note, count_fact, counted);
+        else if (event->kind == EVENT_NOTE)
             note_explain(counted->trace, counted->node, event, count_fact, counted);
 }
 

@@ -1,6 +1,8 @@
 #include "timeline.h"
+#include "waits/call_paths.h"
 
 #include "analysis/fate.h"
+#include "arrows.h"
 #include "output/format.h"
 #include "thinning.h"
 
@@ -18,6 +20,8 @@ struct timeline {
     const struct timeline_writer *writer;
     void *context;
     Thinning *thinning; /* or NULL */
+    Arrows *arrows;     /* or NULL */
+    struct arrow_ends tails, heads;
     GHashTable *taken_ids;
     bool has_threads;
 
@@ -102,6 +106,55 @@ static void take_fact(void *context, const struct fact *fact)
         show_fact(timeline, *fact);
 }
 
+/* A call may complete many messages, and its arguments need different names. */
+static void take_message_fact(void *context, const struct fact *fact)
+{
+    struct timeline *timeline = context;
+    guint earlier = timeline->depth ? timeline->arguments->len - first_own_argument(timeline) : 0;
+    g_autofree char *name = g_strdup_printf("%u. %s", earlier + 1, fact->name);
+    struct fact argument = *fact;
+    argument.shape = FACT_ARGUMENT;
+    argument.name = name;
+    if (timeline->thinning && !thinning_keeps_fact(timeline->thinning, &argument))
+        return;
+    if (!keep_argument(timeline, argument) && !timeline->thinning)
+        show_fact(timeline, *fact);
+}
+
+static void show_arrows(struct timeline *timeline, struct arrow_ends *ends, bool is_at_call)
+{
+    for (; ends->next != ends->end &&
+           (is_at_call ? ends->next->call_ns : ends->next->note_ns) <= timeline->fact_ns;
+         ends->next++)
+        timeline->writer->write_arrow(timeline->context, timeline->fact_ns, ends->next->id,
+                                      ends == &timeline->tails);
+}
+
+/* From when on an entry may be that of a call with an arrow's tail. */
+static uint64_t next_early_tail_ns(const struct timeline *timeline)
+{
+    const struct arrow_ends *tails = &timeline->tails;
+    return timeline->writer->has_tails_before_calls && tails->next != tails->end
+               ? tails->next->call_ns
+               : UINT64_MAX;
+}
+
+static void show_note(struct timeline *timeline, const struct event *event)
+{
+    const struct timeline_writer *writer = timeline->writer;
+    struct message_note note;
+    bool is_message = message_note_read(event, &note);
+    if (is_message && writer->write_message && !timeline->thinning &&
+        writer->write_message(timeline->context, event->time_ns, &note))
+        return;
+    if (is_message && (note.type == INSTR_NOTE_SEND || note.type == INSTR_NOTE_RECEIVE))
+        show_arrows(timeline, note.type == INSTR_NOTE_SEND ? &timeline->tails : &timeline->heads,
+                    false);
+    if (writer->write_fact)
+        note_explain(timeline->conversion->trace, timeline->node, event,
+                     is_message && writer->write_end ? take_message_fact : take_fact, timeline);
+}
+
 static void show_flag(struct timeline *timeline, const struct event *event)
 {
     static const char *const flags[EVENT_FLUSH] = {[EVENT_SUSPEND] = "suspended",
@@ -137,11 +190,13 @@ static void show_event(struct timeline *timeline, const struct event *event)
 {
     timeline->fact_ns = event->time_ns;
     if (event->kind == EVENT_NOTE) {
-        if (timeline->writer->write_fact)
-            note_explain(timeline->conversion->trace, timeline->node, event, take_fact, timeline);
+        show_note(timeline, event);
     } else if (event_is_tracer_work(event)) {
         timeline->writer->write_tracer_work(timeline->context, event);
     } else if (event_opens(event)) {
+        if (event->time_ns >= next_early_tail_ns(timeline) &&
+            function_is_mpi(trace_function(timeline->conversion->trace, event->function)))
+            show_arrows(timeline, &timeline->tails, true);
         timeline->depth++;
         show_calls(timeline, event, 1);
         show_flag(timeline, event);
@@ -156,7 +211,10 @@ static void show_all(struct timeline *timeline, const struct event *event, const
     while (event < end) {
         const struct event *first = event;
         size_t depth = timeline->depth, waiting = depth_before(timeline, timeline->arguments->len);
-        for (; event < end && event->kind <= EVENT_ENTER && depth + event->kind > waiting; event++)
+        uint64_t until_ns = next_early_tail_ns(timeline);
+        for (; event < end && event->kind <= EVENT_ENTER && depth + event->kind > waiting &&
+               event->time_ns < until_ns;
+             event++)
             depth += 2 * (size_t)event->kind - 1;
         timeline->depth = depth;
         show_calls(timeline, first, (size_t)(event - first));
@@ -200,6 +258,8 @@ static void show_thread(struct timeline *timeline, const struct track *track)
     if (!timeline->has_threads && !conversion_has_failed(conversion))
         show_counted_calls(timeline);
     timeline->has_threads = true;
+    timeline->tails = arrows_of(timeline->arrows, track->thread, true);
+    timeline->heads = arrows_of(timeline->arrows, track->thread, false);
     g_autoptr(Stream) stream = stream_new(conversion->trace, part_whole(track->thread));
     struct event events[BATCH];
     for (size_t count;
@@ -261,7 +321,14 @@ void timeline_write(struct conversion *conversion, const struct timeline_writer 
     g_autoptr(Thinning) thinning = conversion->max_events == NO_EVENT_LIMIT
                                        ? NULL
                                        : thinning_new(conversion, !writer->write_fact);
+    g_autoptr(Arrows) arrows =
+        writer->write_arrow && !thinning ? arrows_new(conversion->trace) : NULL;
+    if (thinning && writer->write_fact && conversion->trace->note_groups & MESSAGE_NOTE_GROUPS)
+        g_ptr_array_add(
+            conversion->remarks,
+            g_strdup("Messages are not drawn under --max-events; --since and --until keep them."));
     struct timeline timeline = {.conversion = conversion,
+                                .arrows = arrows,
                                 .writer = writer,
                                 .context = context,
                                 .thinning = thinning,

@@ -3,7 +3,7 @@
 #define EXPORT_TIMELINE_H
 
 #include "exporters.h"
-#include "notes/fact.h"
+#include "notes/message_notes.h"
 
 #define FLUSH_SLICE "instr: flush"
 #define TRACER_CATEGORY "instr"
@@ -32,6 +32,11 @@ struct timeline_writer {
      * Without this step, write_fact gets each argument as it comes. */
     void (*write_end)(void *context, const struct event *end, const struct fact *arguments,
                       size_t count);
+    /* Takes a note on a message in place of its fact, unless it returns false. */
+    bool (*write_message)(void *context, uint64_t time_ns, const struct message_note *note);
+    /* An end of a message's arrow. It comes inside its call, and write_end will close that. */
+    void (*write_arrow)(void *context, uint64_t time_ns, uint64_t id, bool is_tail);
+    bool has_tails_before_calls; /* a tail comes just before the opening of its call instead */
 };
 
 /* Stops early if the conversion has failed. */

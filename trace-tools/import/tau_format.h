@@ -49,6 +49,15 @@ static inline struct tau_message tau_unpack_message(uint64_t parameter)
                                 .bytes = (low & 0xFFFF) | (high & 0x3FF) << 16};
 }
 
+/* What does not fit is lost, as in TAU's own traces. */
+static inline uint64_t tau_pack_message(struct tau_message message)
+{
+    uint64_t low = message.peer << 24 | (message.tag & 0xFF) << 16 | (message.bytes & 0xFFFF);
+    uint64_t high =
+        message.peer >> 8 << 24 | (message.tag >> 8 & 0xFF) << 16 | (message.bytes >> 16 & 0x3FF);
+    return high << 32 | low;
+}
+
 #define TAU_TRACER_GROUP "TRACER"
 #define TAU_LOOP_GROUP "TAU_LOOP"
 #define TAU_REGION_GROUP "INSTR_REGION"

@@ -1,5 +1,6 @@
 #include "tau_trace.h"
 
+#include "instr_message_notes.h"
 #include "instr_user_notes.h"
 #include "spool.h"
 #include "tau_events.h"
@@ -16,11 +17,16 @@ struct owner {
     uint32_t thread;
 };
 
+struct channel {
+    uint64_t key, messages;
+};
+
 struct load {
     Trace *trace;
     Spool *spool;
     char *events_path;
     GHashTable *events;
+    GHashTable *channels;
 };
 
 /* The present file. */
@@ -87,23 +93,31 @@ static void add_user_event(SpooledThread *thread, uint32_t name, int64_t value)
     spool_note(thread, INSTR_NOTE_COUNTER, note, (size_t)(end - note));
 }
 
-/* As a payload of text, for want of a note for messages. */
-static void add_message(SpooledThread *thread, uint32_t name, bool is_sent, uint64_t packed)
+/* The format has neither communicators nor requests, so a channel's messages pair in order. */
+static void add_message(struct load *load, SpooledThread *thread, bool is_sent, uint64_t packed)
 {
     struct tau_message message = tau_unpack_message(packed);
-    char text[64];
-    size_t size =
-        (size_t)snprintf(text, sizeof text, "%s %u, tag %u, %u bytes", is_sent ? "to" : "from",
-                         message.peer, message.tag, message.bytes);
-    uint8_t note[3 * INSTR_MAX_VARINT + sizeof text];
-    uint8_t *end = instr_put_varint(instr_put_varint(instr_put_varint(note, name), size), 0);
-    memcpy(end, text, size);
-    spool_note(thread, INSTR_NOTE_PAYLOAD, note, (size_t)(end - note) + size);
+    uint64_t channel = (uint64_t)spooled_node(thread)->head.number << 33 | (uint64_t)is_sent << 32 |
+                       message.peer << 16 | message.tag;
+    struct channel *known = g_hash_table_lookup(load->channels, &channel);
+    if (!known) {
+        known = g_memdup2(&(struct channel){channel, 0}, sizeof *known);
+        g_hash_table_add(load->channels, known);
+    }
+    const struct instr_message is = {.communicator = INSTR_WORLD,
+                                     .peer = message.peer,
+                                     .tag = message.tag,
+                                     .sequence = ++known->messages,
+                                     .bytes = message.bytes};
+    enum instr_message_note type = is_sent ? INSTR_NOTE_SEND : INSTR_NOTE_RECEIVE;
+    uint8_t note[INSTR_MAX_MESSAGE_FIELDS];
+    spool_note(thread, type, note, (size_t)(instr_put_message(note, type, &is) - note));
 }
 
-static void add_record(Spool *spool, SpooledThread *thread, struct tau_event *event,
+static void add_record(struct load *load, SpooledThread *thread, struct tau_event *event,
                        int64_t parameter)
 {
+    Spool *spool = load->spool;
     switch (event->meaning) {
     case TAU_FUNCTION:
         if (parameter == TAU_ENTRY || parameter == TAU_EXIT)
@@ -117,7 +131,7 @@ static void add_record(Spool *spool, SpooledThread *thread, struct tau_event *ev
         break;
     case TAU_SEND:
     case TAU_RECEIVE:
-        add_message(thread, id_of(spool, event), event->meaning == TAU_SEND, (uint64_t)parameter);
+        add_message(load, thread, event->meaning == TAU_SEND, (uint64_t)parameter);
         break;
     case TAU_CLOSE:
         spooled_node(thread)->status.end = INSTR_END_EXIT;
@@ -144,7 +158,7 @@ static void take_record(struct load *load, struct source *source,
         source->thread =
             spool_thread(load->spool, source->owner.node, source->owner.thread, source->path);
     source->untimely += !spool_set_time(source->thread, record->time_us * 1000);
-    add_record(load->spool, source->thread, event, record->parameter);
+    add_record(load, source->thread, event, record->parameter);
 }
 
 static void note_damage(struct load *load, const struct source *source, const TauRecords *records)
@@ -194,7 +208,9 @@ static bool load_sources(Trace *trace, const GPtrArray *paths, GError **error)
     g_autoptr(Spool) spool = spool_new(trace, error);
     if (!spool)
         return false;
-    struct load load = {.trace = trace, .spool = spool};
+    g_autoptr(GHashTable) channels =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    struct load load = {.trace = trace, .spool = spool, .channels = channels};
     g_autoptr(GError) failure = NULL;
     bool has_any = false;
     FOR_EACH (char, path, paths) {

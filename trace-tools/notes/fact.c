@@ -1,7 +1,10 @@
 #include "fact.h"
 
+#include "output/format.h"
+
 #include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 static const struct {
@@ -25,13 +28,36 @@ void note_explain(Trace *trace, const struct node *node, const struct event *not
                           note->note_type);
 }
 
+/* Most values that people record have few decimals, and need no search by printf and strtod. */
+static bool spell_short_decimal(char *to, double value)
+{
+    enum {
+        SCALE = 10000
+    };
+    double size = fabs(value);
+    if (!(size >= 1.0 / SCALE && size < 1e11))
+        return false;
+    uint64_t scaled = (uint64_t)(size * SCALE + 0.5);
+    if ((double)scaled / SCALE != size)
+        return false;
+    if (value < 0)
+        *to++ = '-';
+    to = format_decimal(to, scaled / SCALE);
+    if (scaled % SCALE)
+        *to++ = '.';
+    for (uint64_t rest = scaled % SCALE; rest; rest = rest * 10 % SCALE)
+        *to++ = (char)('0' + rest * 10 / SCALE);
+    *to = '\0';
+    return true;
+}
+
 const char *fact_number_text(char *to, struct fact_number number)
 {
     if (number.type == NUMBER_SIGNED) {
         snprintf(to, FACT_NUMBER_SIZE, "%" PRId64, number.as_signed);
     } else if (number.type == NUMBER_UNSIGNED) {
         snprintf(to, FACT_NUMBER_SIZE, "%" PRIu64, number.as_unsigned);
-    } else {
+    } else if (!spell_short_decimal(to, number.as_real)) {
         for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
             snprintf(to, FACT_NUMBER_SIZE, "%.*g", digits, number.as_real);
             if (g_ascii_strtod(to, NULL) == number.as_real)

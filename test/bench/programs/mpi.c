@@ -1,8 +1,16 @@
-/* Makes MPI calls that never wait, so that all that is added shows. Prints nanoseconds per call. */
+/* Makes MPI calls that never wait, so that all that is added shows. Prints CPU time per call. */
 #include <mpi.h>
 #include <stdio.h>
+#include <time.h>
 
 enum { ROUNDS = 300000 };
+
+static double cpu_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1e9 + now.tv_nsec;
+}
 
 int main(int argc, char **argv)
 {
@@ -12,7 +20,7 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     char what = argv[1][0];
-    double start = MPI_Wtime();
+    double start = cpu_ns();
     for (int i = 0; i < ROUNDS; i++) {
         if (what == 'b') {
             MPI_Send(&out, 1, MPI_INT, 0, 1, comm);
@@ -31,6 +39,6 @@ int main(int argc, char **argv)
             MPI_Iprobe(0, 1, comm, &flag, MPI_STATUS_IGNORE);
         }
     }
-    printf("%f\n", (MPI_Wtime() - start) * 1e9 / ROUNDS / calls);
+    printf("%f\n", (cpu_ns() - start) / ROUNDS / calls);
     return MPI_Finalize();
 }
