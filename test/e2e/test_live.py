@@ -179,7 +179,9 @@ class Top(TracedCase):
 
     def test_a_shell_stands_for_its_children(self):
         shell = self.start("sh", "-c", f"{program('overhead')} obeys; true")
-        self.assertIn("obey < obeys < main", self.instr("top", "-d", "10ms", shell.pid).stdout)
+        text = self.instr("top", "-d", "50ms", shell.pid).stdout
+        self.assertIn("asleep: obey < obeys < main", text)
+        self.assertNotIn("%", text)
 
 
 @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs a spare core")

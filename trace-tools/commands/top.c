@@ -48,7 +48,7 @@ static const GOptionEntry top_options[] = {
 struct picture {
     Trace *trace;
     Profile *profile; /* of the interval */
-    uint64_t duration_ns;
+    uint64_t since_ns, duration_ns;
 };
 
 static uint64_t less(uint64_t later, uint64_t earlier)
@@ -90,6 +90,30 @@ static Profile *profile_for_picture(Trace *trace)
     return profile_of_tree(trace, tree);
 }
 
+/* A server's idle threads would otherwise fill the top of the table. */
+static bool has_slept_through(const struct picture *picture, const struct thread *thread)
+{
+    return thread->node->running && thread->blocks->len &&
+           thread_end_ns(thread) <= picture->since_ns && thread_is_asleep(thread);
+}
+
+static void leave_out_sleepers(struct picture *picture)
+{
+    struct cost *costs = picture->profile->costs;
+    FOR_EACH_THREAD (thread, picture->trace) {
+        g_autoptr(GArray) stack =
+            has_slept_through(picture, thread) ? thread_last_stack(picture->trace, thread) : NULL;
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        for (guint i = 0; stack && i < stack->len; i++) {
+            struct cost *cost = &costs[g_array_index(stack, uint32_t, i)];
+            if (i == 0)
+                cost->self_ns = less(cost->self_ns, picture->duration_ns);
+            if (g_hash_table_add(seen, cost))
+                cost->total_ns = less(cost->total_ns, picture->duration_ns);
+        }
+    }
+}
+
 static struct picture take_picture(Trace *before, Trace *after)
 {
     uint64_t since_ns = trace_duration_ns(before), kept_ns = kept_since_ns(after);
@@ -97,12 +121,13 @@ static struct picture take_picture(Trace *before, Trace *after)
     /* Estimates need all the stand-ins. */
     before->skipped_ns = after->skipped_ns = after->has_budget ? 0 : since_ns;
     struct picture picture = {
-        after, profile_for_picture(after),
+        after, profile_for_picture(after), since_ns,
         MAX(less(trace_duration_ns(after), is_outrun ? kept_ns : since_ns), 1)};
     if (!is_outrun) {
         g_autoptr(Profile) earlier = profile_for_picture(before);
         subtract(&picture, before, earlier);
     }
+    leave_out_sleepers(&picture);
     return picture;
 }
 
@@ -165,22 +190,32 @@ static void write_functions(Output *output, const struct picture *picture, uint6
     table_end(&table);
 }
 
-static void write_stacks(Output *output, Trace *trace)
+/* Returns how many have been met, shown or not. */
+static uint64_t write_stacks_of(Output *output, const struct picture *picture, bool sleepers,
+                                uint64_t count)
 {
-    uint64_t count = 0;
-    output_char(output, '\n');
+    Trace *trace = picture->trace;
     FOR_EACH_THREAD (thread, trace) {
-        g_autoptr(GArray) stack = thread->node->running ? thread_last_stack(trace, thread) : NULL;
+        bool is_wanted = thread->node->running && has_slept_through(picture, thread) == sleepers;
+        g_autoptr(GArray) stack = is_wanted ? thread_last_stack(trace, thread) : NULL;
         if (!stack || !stack->len || ++count > MOST_STACKS)
             continue;
         output_printf(output,
-                      "node %" PRIu32 " thread %" PRIu32 " \"%s\":", thread->node->head.number,
-                      thread->number, thread->name);
+                      "node %" PRIu32 " thread %" PRIu32 " \"%s\"%s:", thread->node->head.number,
+                      thread->number, thread->name, sleepers ? ", asleep" : "");
         for (guint i = 0; i < MIN(stack->len, MOST_FRAMES); i++)
             output_printf(output, "%s %s", i ? " <" : "",
                           trace_function(trace, g_array_index(stack, uint32_t, i))->name);
         output_text(output, stack->len > MOST_FRAMES ? " < ...\n" : "\n");
     }
+    return count;
+}
+
+static void write_stacks(Output *output, const struct picture *picture)
+{
+    output_char(output, '\n');
+    uint64_t count =
+        write_stacks_of(output, picture, true, write_stacks_of(output, picture, false, 0));
     if (count > MOST_STACKS)
         output_printf(output, "and %s more threads; `instr info` shows them all\n",
                       FORMATTED(format_count, count - MOST_STACKS));
@@ -219,7 +254,7 @@ static void write_picture(Output *output, const struct picture *picture)
                   FORMATTED(format_size, trace->bytes),
                   FORMATTED(format_duration, trace_duration_ns(trace)));
     write_functions(output, picture, rows_that_fit());
-    write_stacks(output, trace);
+    write_stacks(output, picture);
     write_remarks(output, trace);
 }
 

@@ -44,6 +44,14 @@ bool node_has_its_process(const struct node *node)
     return descriptors && holds_file(descriptors, node->path);
 }
 
+bool thread_is_asleep(const struct thread *thread)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%" PRIu32 "/task/%" PRIu32 "/status",
+                                            thread->node->head.pid, thread->tid);
+    g_autofree char *status = NULL;
+    return g_file_get_contents(path, &status, NULL, NULL) && strstr(status, "\nState:\tS");
+}
+
 /* Where a file cannot be renamed without replacing, the descriptor still has its first name. */
 static char *node_file_among(const GPtrArray *descriptors)
 {

@@ -23,5 +23,6 @@ Trace *target_nodes(const Target *target, bool whole_run, GError **error);
 
 /* Whether the process with the node's id is that node, and not another by now. */
 bool node_has_its_process(const struct node *node);
+bool thread_is_asleep(const struct thread *thread);
 
 #endif
