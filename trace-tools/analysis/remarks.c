@@ -92,9 +92,32 @@ static void remark_on_node(GPtrArray *remarks, const struct node *node)
                head->number, status->stalls, status->stalls == 1 ? " is" : "es are");
 }
 
+static void remark_on_clocks(GPtrArray *remarks, const Trace *trace)
+{
+    uint64_t uncertainty_ns = 0, unbounded = 0, others = 0;
+    FOR_EACH (struct node, node, trace->nodes) {
+        others += node->clock > 0;
+        if (node->uncertainty_ns == BY_WALL_CLOCK)
+            unbounded++;
+        else
+            uncertainty_ns = MAX(uncertainty_ns, node->uncertainty_ns);
+    }
+    if (uncertainty_ns && others)
+        remark(remarks,
+               "%" PRIu32
+               " clocks were corrected for offset and drift; the uncertainty between them is %s.",
+               trace->clock_count, FORMATTED(format_duration, uncertainty_ns));
+    if (unbounded && others)
+        remark(remarks,
+               "%s node%s placed by the wall clock and any messages seen; the uncertainty is that "
+               "of the hosts' clocks.",
+               FORMATTED(format_count, unbounded), unbounded == 1 ? " is" : "s are");
+}
+
 GPtrArray *trace_remarks(const Trace *trace)
 {
     GPtrArray *remarks = g_ptr_array_new_with_free_func(g_free);
+    remark_on_clocks(remarks, trace);
     remark_on_counts(remarks, trace);
     const struct focus *focus = &trace->focus;
     if (remarks->len)

@@ -136,6 +136,34 @@ static void write_node(const struct node *node, uint32_t section, Output *output
     }
 }
 
+static void write_clock(const struct node *node, uint32_t section, bool with_steps, Output *output)
+{
+    const struct clock_map *map = node->clock_map;
+    struct instr_clock_head head = {node->alignment,          node->shift_ns,
+                                    map ? map->anchor_ns : 0, map ? map->drift : 0,
+                                    node->uncertainty_ns,     node->clock};
+    struct instr_block fields = {
+        .kind = INSTR_BLOCK_CLOCK, .head_size = sizeof head, .section = section};
+    g_autoptr(GString) body = g_string_new(NULL);
+    for (guint i = 0; map && with_steps && i < map->steps->len; i++) {
+        if (body->len >= LIST_BLOCK_SIZE)
+            write_block(output, fields, &head, body);
+        g_string_append_len(body, (char *)&g_array_index(map->steps, struct clock_step, i),
+                            sizeof(struct clock_step));
+    }
+    write_block(output, fields, &head, body);
+}
+
+static void write_clocks(const Trace *trace, Output *output)
+{
+    g_autofree bool *is_written = g_new0(bool, trace->clock_count);
+    for (guint section = 0; section < trace->nodes->len; section++) {
+        const struct node *node = trace->nodes->pdata[section];
+        write_clock(node, section, !is_written[node->clock], output);
+        is_written[node->clock] = true;
+    }
+}
+
 struct job {
     const struct thread *thread;
     const struct block_ref *source;
@@ -263,6 +291,8 @@ void export_merged(Trace *trace, Output *output)
         if (is_whole)
             write_totals(&trace->focus, trace->nodes->pdata[i], i, output);
     }
+    if (trace->clock_count > 1 || trace->clocks_are_stored)
+        write_clocks(trace, output);
 
     g_autoptr(GString) index = g_string_new(NULL);
     (is_whole ? write_events : write_excerpts)(trace, output, index);

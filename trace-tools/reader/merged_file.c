@@ -7,14 +7,16 @@
 typedef struct load {
     Scanner *scanner;
     BlockReader reader;
-    GHashTable *sections; /* by number */
-    GArray *functions;    /* the trace's function for each of the file's ids */
+    GHashTable *sections;   /* by number */
+    GHashTable *clock_maps; /* by clock */
+    GArray *functions;      /* the trace's function for each of the file's ids */
 } Load;
 
 static void load_clear(Load *load)
 {
     block_reader_clear(&load->reader);
     g_hash_table_unref(load->sections);
+    g_hash_table_unref(load->clock_maps);
     g_array_unref(load->functions);
 }
 
@@ -58,6 +60,36 @@ static void take_id_map(const Load *load, struct node *node, struct bytes body)
     }
 }
 
+static bool take_clock(const Load *load, struct node *node, const struct instr_block *block,
+                       struct bytes body)
+{
+    struct instr_clock_head head;
+    if (!block_read_head(block, &head, sizeof head))
+        return false;
+    node->clock = (uint32_t)head.clock;
+    struct clock_map *map = g_hash_table_lookup(load->clock_maps, GUINT_TO_POINTER(node->clock));
+    if (!map) {
+        map = clock_map_new(head.anchor_ns, head.drift);
+        g_hash_table_insert(load->clock_maps, GUINT_TO_POINTER(node->clock), map);
+    }
+    GArray *steps = map->steps;
+    for (struct clock_step step; body.end - body.next >= (ptrdiff_t)sizeof step;
+         body.next += sizeof step) {
+        memcpy(&step, body.next, sizeof step);
+        struct clock_step last =
+            steps->len ? g_array_index(steps, struct clock_step, steps->len - 1) : step;
+        if ((int64_t)(step.own_ns - last.own_ns) < 0 || step.ahead_ns < last.ahead_ns)
+            return false;
+        g_array_append_val(steps, step);
+    }
+    if (!node->clock_map && (map->drift || steps->len))
+        node->clock_map = g_rc_box_acquire(map);
+    node->alignment = head.alignment;
+    node->shift_ns = head.shift_ns;
+    node->uncertainty_ns = head.uncertainty_ns;
+    return true;
+}
+
 static void take_description(Load *load, const struct instr_block *block)
 {
     Scanner *scanner = load->scanner;
@@ -81,6 +113,10 @@ static void take_description(Load *load, const struct instr_block *block)
     } else if (block_holds_totals(block) && section) {
         if (scanner_read_body(scanner, &load->reader, &body) &&
             !totals_load(section->node, block, body))
+            scanner_reject(scanner);
+    } else if (block->kind == INSTR_BLOCK_CLOCK && section) {
+        if (scanner_read_body(scanner, &load->reader, &body) &&
+            !take_clock(load, section->node, block, body))
             scanner_reject(scanner);
     } else if (block->kind == INSTR_BLOCK_PROBLEM) {
         if (scanner_read_body(scanner, &load->reader, &body))
@@ -119,6 +155,7 @@ bool load_merged_file(Scanner *scanner, GError **error)
     g_auto(Load) load = {
         .scanner = scanner,
         .sections = g_hash_table_new_full(NULL, NULL, NULL, section_free),
+        .clock_maps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)clock_map_release),
         .functions = g_array_new(false, false, sizeof(uint32_t)),
     };
     uint64_t index_offset = 0;

@@ -61,6 +61,8 @@ struct count {
     uint64_t calls;
 };
 
+#define BY_WALL_CLOCK UINT64_MAX /* an uncertainty that nothing in the trace bounds */
+
 struct node {
     char *path;
     struct instr_node_head head; /* its number is unique in the trace */
@@ -78,6 +80,9 @@ struct node {
     GPtrArray *threads; /* by number */
     GPtrArray *folds;
     GArray *counts;              /* struct count, from its gates; an id may come many times */
+    uint32_t clock;              /* the same in nodes that share one */
+    uint64_t alignment;          /* see instr_clock_head */
+    uint64_t uncertainty_ns;     /* of its times, beside those of the first clock */
     uint64_t shift_ns;           /* with the next, for node_time_ns */
     struct clock_map *clock_map; /* NULL if the shift is all */
     uint64_t end_ns;             /* the last that is known of it, in the trace's time */
@@ -96,6 +101,8 @@ typedef struct trace {
     uint32_t note_groups; /* INSTR_NOTE_GROUP of each type of note in it */
     bool has_budget;      /* in any node */
     bool has_folds;
+    uint32_t clock_count;
+    bool clocks_are_stored;                /* in a merged file, which has corrected them */
     uint64_t event_cost_ps, count_cost_ps; /* the nodes' mean; 0 if they have measured none */
     struct focus focus;
     uint64_t skipped_ns;  /* totals leave out the blocks that end before this, but nothing stored */

@@ -51,3 +51,12 @@ GPtrArray *keyed_sorted(GHashTable *table)
     g_ptr_array_sort(entries, lower_key);
     return entries;
 }
+
+GPtrArray *keyed_take(GHashTable *table, GCompareFunc order)
+{
+    GPtrArray *entries = keyed_sorted(table);
+    g_hash_table_steal_all(table);
+    g_ptr_array_set_free_func(entries, g_free);
+    g_ptr_array_sort(entries, order);
+    return entries;
+}

@@ -27,5 +27,7 @@ void *keyed_entry(GHashTable *table, struct key key, size_t size);
 
 /* The entries by their keys. The array does not own them. */
 GPtrArray *keyed_sorted(GHashTable *table);
+/* Moves them into an array that owns them, in this order and then by their keys. */
+GPtrArray *keyed_take(GHashTable *table, GCompareFunc order);
 
 #endif

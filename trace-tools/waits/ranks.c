@@ -58,7 +58,9 @@ static struct member *add_member(Ranks *ranks, const struct node *node,
         run->number = world ? number - MIN((uint32_t)world->peer, number) : 0;
     }
     struct member *member = KEYED_ENTRY(struct member, ranks->by_node, KEY(number));
-    member->rank = (struct rank){run->number, world ? (uint32_t)world->peer : number - run->number};
+    member->rank = (struct rank){run->number, world              ? (uint32_t)world->peer
+                                              : node->head.ranks ? node->head.rank
+                                                                 : number - run->number};
     KEYED_ENTRY(struct member, ranks->by_rank, KEY(run->number, member->rank.rank))->node = node;
     return member;
 }
