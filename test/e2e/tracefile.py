@@ -77,9 +77,11 @@ class Node:
         return self.ids[name]
 
     def events(self, *events, thread=0):
-        """Each is (time, "+name"), (time, "-"), (time, record, value), or bytes to copy."""
+        """Each is (time, "+name"), (time, "-"), (time, record, value), (time, a note's type,
+        its varints...), or bytes to copy."""
         position, now, stack = self.threads.get(thread, (0, 0, []))
         start, depth, body = now, len(stack), b"".join(map(varint, stack))
+        groups = 0
         for event in events:
             if isinstance(event, bytes):
                 body += event
@@ -87,7 +89,11 @@ class Node:
             time, what, *value = event
             body += record(RECORDS["gap"], time - now)
             now = time
-            if what == "-":
+            if isinstance(what, int):
+                fields = b"".join(map(varint, value))
+                body += record(what, len(fields)) + fields
+                groups |= 1 << (what - 128) // 8
+            elif what == "-":
                 body += b"\0"
                 stack.pop()
             elif what[0] == "+":
@@ -99,8 +105,8 @@ class Node:
                 stack = {"resume": stack + [number], "unwind": stack[:number],
                          "suspend": stack[:number]}.get(what, stack)
         head = struct.pack("<2I4Q4I16s", thread, 500 + thread, position, position + len(events),
-                           self.start_ns + start, self.start_ns + now, depth, depth, len(events), 0,
-                           b"app")
+                           self.start_ns + start, self.start_ns + now, depth, depth, len(events),
+                           groups, b"app")
         self.blocks.append(block(EVENTS, head, body))
         self.threads[thread] = (position + len(events), now, stack)
         return self

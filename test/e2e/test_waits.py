@@ -1,0 +1,152 @@
+"""instr messages, instr waits, and the one clock that they need."""
+import math
+import re
+
+from made_job import AWAIT, CANCELLED, MS, SEQUENCE, Rank, ring
+from mpis import for_each_mpi, launch, mpi_program
+from support import CC_INSTR, PROGRAMS, ROOT, Case
+
+
+class Waits(Case):
+    def job(self, *ranks, **how):
+        for rank in ranks:
+            rank.write(self.dir / "run", **how)
+
+    def waits(self, *options):
+        return [(row["kind"], int(row["node"]), int(row["wait_ns"]), row["cause_node"])
+                for row in self.table("waits", *options, "run")]
+
+    def assert_in_order(self, trace, size):
+        """For jobs in which each tag is one channel for each rank, and is used in turn."""
+        sent = 0
+        for row in self.table("dump", trace):
+            sent += {"send": 1, "receive": -1}.get(row["event"], 0)
+            self.assertGreaterEqual(sent, 0, row)
+            size -= row["event"] == "receive"
+        self.assertEqual((sent, size), (0, 0))
+
+
+class Planted(Waits):
+    def assert_found(self, printed, kinds):
+        rows = self.table("waits")
+        measured = dict(line.split() for line in printed.splitlines())
+        for function, kind in kinds.items():
+            found = [row for row in rows if (row["kind"], row["function"], row["node"], row["thread"]) == (kind, function, "0", "0")]
+            self.assertAlmostEqual(sum(int(row["wait_ns"]) for row in found) / int(measured[function]), 1, delta=0.1, msg=function)
+            self.assertIn(function, found[0]["cause_path"])
+        return rows
+
+    @for_each_mpi
+    def test_each_kind_of_wait_is_found(self, mpi):
+        printed = launch(self, mpi, "-n", 2, mpi_program(mpi, "mpi_delays")).stdout
+        rows = self.assert_found(printed, {
+            "late_sender": "late_sender", "late_receiver": "late_receiver", "late_exchange": "late_sender",
+            "late_sum": "collective", "late_root": "collective"})
+        self.assertEqual((rows[0]["cause_node"], rows[0]["cause_busy_path"]), ("1", "main;plant;dawdle"))
+        self.assertIn(("dawdle", "1"), [(row["function"], row["node"]) for row in self.table("waits", "--critical-path", "--top", 2)])
+        for command in [["waits"], ["waits", "--critical-path"], ["messages", "--by", "tag"]]:
+            self.assertEqual(launch(self, mpi, "-n", 2, CC_INSTR.with_name("instr-mpi"), *command).stdout
+                             if mpi.name == "openmpi" else self.instr(*command).stdout, self.instr(*command).stdout)
+
+    def test_waits_of_threads_are_found(self):
+        app = self.build(PROGRAMS / "thread_delays.c", "-fopenmp", "-pthread")
+        self.assert_found(self.call(app, env={"INSTR_EVENTS": "locks"}).stdout,
+                          {"at_omp_barrier": "barrier", "at_pthread_barrier": "barrier", "at_mutex": "lock"})
+
+    @for_each_mpi
+    def test_a_wrong_clock_is_corrected(self, mpi):
+        self.call("cc", "-shared", "-fPIC", PROGRAMS / "wrong_clock.c", "-o", "wrong.so")
+        app = mpi_program(mpi, "mpi_delays")
+        launch(self, mpi, "-n", 1, app, ":", "-n", 1, "env", f"LD_PRELOAD={self.dir}/wrong.so", app)
+        self.assertIn("2 clocks were corrected", self.instr("merge", "-o", "all.trc").stderr)
+        self.assert_in_order("all.trc", 4)
+
+    @for_each_mpi
+    def test_the_manual_finds_the_stencils_imbalance(self, mpi):
+        self.call(CC_INSTR, mpi.cc, "-O2", ROOT / "examples/stencil.c", "-o", "stencil")
+        launch(self, mpi, "-n", 2, "./stencil")
+        commands = re.findall(r"^instr (.*)", (ROOT / "docs/waits.md").read_text(), re.M)
+        waits, chain, report = (self.instr(*command.split()).stdout for command in commands)
+        self.assertRegex(waits, r"late sender.*\n +waited +node 0 .*exchange_edges.*\n.*\n +busy in node 1  main > relax")
+        self.assertRegex(chain, r" 1 +0  main > relax")
+        self.assertIn("relax", report)
+
+
+class Made(Waits):
+    def late_pair(self):
+        first, second = Rank(0, 2), Rank(1, 2)
+        first.receive(1, 10, 110, tag=7)
+        second.call("work", 0, 100)
+        second.send(0, 100, 101, tag=7)
+        return first, second
+
+    def test_the_focus_chooses_waits_and_hides_no_cause(self):
+        self.job(*self.late_pair())
+        for options, wait_ns in [([], 90), (["--node", 0], 90), (["--node", 1], 0), (["--until", "50ns"], 40),
+                                 (["--tag", 7], 90), (["--tag", 8], 0), (["--function", "work"], 0)]:
+            self.assertEqual(self.waits(*options), [("late_sender", 0, wait_ns, "1")] * (wait_ns > 0), options)
+        for options in [["--node", 0], ["--until", "105ns"]]:
+            done = self.instr("messages", "--format", "csv", *options, "run")
+            self.assertEqual((done.stdout, done.stderr), ("from,to,messages,bytes,unmatched\n1,0,1,8,0\n", ""))
+
+    def test_the_critical_path_goes_over_to_the_sender(self):
+        self.job(*self.late_pair())
+        self.assertEqual([(row["path"], row["node"], row["self_ns"]) for row in self.table("waits", "--critical-path", "run")],
+                         [("main;work", "1", "100"), ("main;MPI_Recv", "0", "10")])
+
+    def test_a_call_waits_once_for_its_last_message(self):
+        ranks = [Rank(number, 3) for number in range(3)]
+        posts, receives = zip(ranks[0].receive_notes(1), ranks[0].receive_notes(2))
+        ranks[0].call("MPI_Startall", 1, 2, posts)
+        ranks[0].call("MPI_Waitall", 10, 90, after=[(*receives[0][:5], 0, 8), receives[1], (SEQUENCE, 1, 1)])
+        ranks[1].send(0, 80, 81)
+        ranks[2].send(0, 50, 51)
+        self.job(*ranks)
+        self.assertEqual(self.waits(), [("late_sender", 0, 70, "1")])
+
+    def test_a_cancelled_send_is_no_message(self):
+        first, second = Rank(0, 2), Rank(1, 2)
+        second.call("MPI_Isend", 20, 21, [second.send_note(0, size=1000, request=1)])
+        second.send(0, 50, 51)
+        second.call("MPI_Wait", 60, 61, after=[(CANCELLED, 1, 0, 0, 1, 1)])
+        first.receive(1, 10, 55)
+        self.job(first, second)
+        self.assertEqual(self.waits(), [("late_sender", 0, 40, "1")])
+        self.assertEqual([list(row.values()) for row in self.table("messages", "run")], [["1", "0", "1", "8", "0"]])
+
+    def test_a_hung_job_with_a_missing_rank_gives_a_partial_answer(self):
+        first, second = Rank(0, 3), Rank(1, 3)
+        first.barrier(10, None)
+        second.call("MPI_Wait", 30, None, [(AWAIT, 1, 4, 0, 1, 0, 0)])
+        self.job(first, second, end=100, killed=True)
+        self.assertEqual(self.waits(), [("collective", 0, 90, "1"), ("late_sender", 1, 70, "2")])
+        self.assertRegex(self.instr("waits", "run").stdout, "partial: rank 2 is missing.*\n.*ranks 0, 1 are cut short")
+
+    def test_clocks_are_corrected_by_messages_alone(self):
+        clocks = {"drifting": lambda time: 3 * 10 ** 9 + time + time // 10000,
+                  "wandering": lambda time: time - 10 ** 9 + int(50000 * math.sin(time / (50 * MS)))}
+        for name, clock in clocks.items():
+            for host in "host", "other":
+                with self.subTest(name, host=host):
+                    first, second = Rank(0, 2), Rank(1, 2, host, clock)
+                    for time in range(MS, 400 * MS, MS):
+                        first.send(1, time, time + 100)
+                        second.receive(0, time - 1000, time + 2000)
+                        second.send(0, time + 3000, time + 3100)
+                        first.receive(1, time + 200, time + 5000)
+                    self.job(first, second)
+                    self.instr("merge", "-o", "all.trc", "run")
+                    self.assert_in_order("all.trc", 798)
+                    self.assertEqual(self.table("dump", "run"), self.table("dump", "all.trc"))
+                    self.instr("merge", "-o", "part.trc", "--until", "200ms", "all.trc")
+                    self.assertEqual(self.table("dump", "--until", "199ms", "part.trc"), self.table("dump", "--until", "199ms", "run"))
+                    self.assertRegex(self.instr("info", "part.trc").stdout, r"uncertainty between them is [\d.]+ .s")
+
+    def test_ranks_that_share_a_clock_keep_it(self):
+        self.job(*ring(4, 20, clock=lambda number: lambda time: time + number // 2 * 10 ** 9))
+        self.assertIn("2 clocks were corrected", self.instr("info", "run").stdout)
+
+    def test_a_large_job_is_matched_over_many_rounds(self):
+        self.job(*ring(30, 400))
+        self.assertEqual({(row["messages"], row["unmatched"]) for row in self.table("messages", "run")}, {("400", "0")})
+        self.assertIn("stands for 3 nodes", self.instr("messages", "run").stdout)
