@@ -179,6 +179,22 @@ __attribute__((noinline)) static size_t pack_among_notes(struct instr_packer *pa
     return index;
 }
 
+/* A run of notes that have bytes of their own, without trying the other two ways for each slot. */
+__attribute__((noinline)) static size_t
+pack_long_notes(struct instr_packer *packer, const uint64_t *slots, size_t index, size_t limit)
+{
+    struct instr_packer local = *packer;
+    for (; index < limit; index++) {
+        uint32_t code = (uint32_t)__atomic_load_n(&slots[index], __ATOMIC_ACQUIRE);
+        unsigned record = code >> INSTR_SLOT_VALUE_BITS;
+        if (record != INSTR_SLOT_BYTES &&
+            (record != INSTR_SLOT_NOTE || !instr_pack_note(&local, slots, index)))
+            break;
+    }
+    *packer = local;
+    return index;
+}
+
 size_t pack(struct instr_packer *packer, const uint64_t *slots, size_t index, size_t limit,
             size_t size)
 {
@@ -186,8 +202,10 @@ size_t pack(struct instr_packer *packer, const uint64_t *slots, size_t index, si
     struct instr_packer local = *packer;
     while (index < limit) {
         index += pack_many(&local, slots + index, limit - index);
-        if (local.note_groups)
+        if (local.note_groups) {
             index += pack_among_notes(&local, slots + index, limit - index);
+            index = pack_long_notes(&local, slots, index, limit);
+        }
         size_t used = index < limit ? instr_pack_at(&local, slots, index, size) : 0;
         if (!used)
             break;

@@ -6,7 +6,7 @@
 #include "interpose.h"
 #include "names.h"
 #include "note.h"
-#include "sample/peek.h"
+#include "peek.h"
 #include "sys.h"
 
 #include <float.h>
@@ -45,7 +45,7 @@ static enum instr_string_end read_string(uintptr_t address, uint8_t *to, size_t 
 {
     struct peeker peeker = {0};
     for (*length = 0;; ++*length, address++) {
-        if ((!*length || address % SMALLEST_PAGE == 0) && !peek_is_readable(&peeker, address, 1))
+        if ((!*length || address % PEEKED_PAGE == 0) && !peek_is_readable(&peeker, address, 1))
             break;
         to[*length] = *(const uint8_t *)address;
         if (!to[*length])

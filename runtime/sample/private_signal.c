@@ -1,8 +1,9 @@
 #include "private_signal.h"
 
+#include "interrupted.h"
 #include "machine.h"
+#include "metronome.h"
 #include "sys.h"
-#include "ticker.h"
 
 enum {
     HAS_RESTORER = 0x04000000
@@ -30,8 +31,9 @@ static void swap_action(const struct kernel_action *action, struct kernel_action
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     const ucontext_t *interrupted = context;
-    if (ticker_has_sent(info)) {
+    if (metronome_has_sent(info)) {
         on_tick(info, interrupted);
+        interrupted_call_go_on(context);
     } else if (theirs.plain == SIG_DFL) {
         swap_action(&theirs, NULL);
         sys(SYS_tgkill, sys(SYS_getpid), sys(SYS_gettid), number);

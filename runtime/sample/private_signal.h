@@ -1,6 +1,6 @@
 /*
  * A signal that the program cannot see, block, wait for or handle: the one that glibc keeps for
- * cancelling threads. Whatever a ticker has not sent is passed on to glibc.
+ * cancelling threads. Whatever a metronome has not sent is passed on to glibc.
  */
 #ifndef RUNTIME_SAMPLE_PRIVATE_SIGNAL_H
 #define RUNTIME_SAMPLE_PRIVATE_SIGNAL_H

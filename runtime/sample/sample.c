@@ -3,6 +3,7 @@
 #include "instr_sample_notes.h"
 #include "memory.h"
 #include "message.h"
+#include "metronome.h"
 #include "note.h"
 #include "private_signal.h"
 #include "quantity.h"
@@ -11,7 +12,6 @@
 #include "signals.h"
 #include "sys.h"
 #include "text.h"
-#include "ticker.h"
 #include "unwind.h"
 
 #include <pthread.h>
@@ -25,8 +25,8 @@ enum {
 struct sampler {
     _Alignas(64) char stack[SIGNAL_STACK_SIZE];
     struct thread_start start;
-    int tid; /* while its ticker runs, and otherwise 0 */
-    struct ticker ticker;
+    int tid; /* while its metronome runs, and otherwise 0 */
+    struct metronome metronome;
     struct unwind_cache cache;
 };
 
@@ -55,7 +55,7 @@ static void record_sample(void *argument)
 {
     const struct interruption *interruption = argument;
     struct sampler *sampler = this_sampler;
-    struct tick tick = ticker_read(&sampler->ticker, interruption->info);
+    struct tick tick = metronome_read(&sampler->metronome, interruption->info);
     if (!tick.cpu_ns)
         return;
     uint8_t note[INSTR_MAX_NOTE], *flags = instr_put_varint(note, tick.cpu_ns), *end = flags + 1;
@@ -95,7 +95,7 @@ static void on_tick(const siginfo_t *info, const ucontext_t *context)
 static void start_ticking(struct sampler *sampler)
 {
     static bool failure_reported;
-    int error = ticker_start(&sampler->ticker, PRIVATE_SIGNAL, period_ns);
+    int error = metronome_start(&sampler->metronome, PRIVATE_SIGNAL, period_ns);
     sampler->tid = error ? 0 : (int)sys(SYS_gettid);
     if (error && !__atomic_exchange_n(&failure_reported, true, __ATOMIC_RELAXED))
         message("a thread goes unsampled: cannot create a CPU timer: ", strerrordesc_np(-error));
@@ -106,7 +106,7 @@ static bool stop_ticking(struct sampler *sampler)
 {
     if (!sampler || sampler->tid != sys(SYS_gettid))
         return false;
-    ticker_stop(&sampler->ticker);
+    metronome_stop(&sampler->metronome);
     sampler->tid = 0;
     return true;
 }
@@ -215,5 +215,5 @@ void sample_after_cancel(void)
 bool sample_has_overflowed(const siginfo_t *info)
 {
     return has_started && info->si_signo == SIGIO && info->si_code == SI_KERNEL && this_sampler &&
-           this_sampler->ticker.perf_page;
+           this_sampler->metronome.perf_page;
 }

@@ -1,6 +1,7 @@
 #include "waits.h"
 
 #include "memory.h"
+#include "modules.h"
 #include "threads.h"
 
 /* pthread_cleanup_push without the unwinder's library. Its routine also runs on a longjmp. */
@@ -31,6 +32,7 @@ static struct {
     /* An object above the count of its waiters. Apart from the posts, since every unlock reads. */
     uint64_t keys[WAYS << ROW_BITS];
     struct post posts[WAYS << ROW_BITS];
+    uintptr_t located_pages[1 << ROW_BITS];
 } * table;
 
 bool waits_start(void)
@@ -157,8 +159,23 @@ void wait_prepare(struct wait *wait, enum instr_wait_kind kind, uintptr_t object
     }
 }
 
+/* Names the module that holds the object, if any, so that the tools can find its symbol. */
+static void locate(uintptr_t object)
+{
+    uintptr_t page = object / PEEKED_PAGE, *located = &table->located_pages[row_of(page) / WAYS];
+    if (__atomic_exchange_n(located, page, __ATOMIC_RELAXED) == page)
+        return;
+    uint64_t mask = signals_block();
+    struct module *module = module_at(object, &(struct peeker){0});
+    if (module)
+        note_name(&module->site, module->label);
+    signals_restore(mask);
+}
+
 void wait_begin(struct wait *wait, int holder_tid)
 {
+    if (wait->kind != INSTR_WAIT_JOIN)
+        locate(wait->object);
     WATCH_RECORD(INSTR_NOTE_WAIT, wait->kind, wait->object,
                  holder_tid > 0 ? (uint64_t)holder_tid : 0);
     /* Whoever comes to a barrier last ends the others' waits. */

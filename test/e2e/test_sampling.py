@@ -51,6 +51,30 @@ class SamplingCase(TracedCase):
 
 
 class EitherTimer:
+    def test_a_sleep_that_an_unhandled_signal_wakes_goes_on(self):
+        self.write("sleeps.c", """
+            #include <poll.h>
+            #include <signal.h>
+            #include <stdio.h>
+            #include <sys/select.h>
+            #include <unistd.h>
+            int main(void) {
+                static struct pollfd many[900];
+                int failures = 0, parent = getpid(), child = fork();
+                while (!child && getppid() == parent)
+                    kill(parent, SIGSTOP), usleep(50), kill(parent, SIGCONT), usleep(300);
+                if (!child)
+                    return 0;
+                for (int i = 0; i < 900; i++)
+                    many[i].fd = 1;
+                for (int i = 0; i < 600; i++)
+                    failures += (poll(many, 900, 1) < 0) + (usleep(300) < 0) +
+                                (select(0, 0, 0, 0, &(struct timeval){0, 300}) < 0);
+                printf("%d", failures);
+            }
+        """)
+        self.assertEqual(self.sample(self.build("sleeps.c"), rate=10000).stdout, "0")
+
     def test_three_to_one_under_the_traced_stack(self):
         self.scenario("three_to_one")
         self.assertNear(self.path_ns("^main;three_to_one;split;heavy"), 600)

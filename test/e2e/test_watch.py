@@ -69,11 +69,30 @@ class Locks(Watching):
                                  (kind, "1", "9" if kind == "join" else "0"), name)
                 self.assertGreater(int(row["wait_ns"]), 100 * MS)
                 self.assertEqual(functions[name]["wait_ns"], row["wait_ns"])
-            self.assertEqual(rows["on_mutex"]["lock"], address)
+            self.assertEqual(rows["on_mutex"]["address"], address)
             steps = [(row["event"], row["thread"]) for row in self.events("wait", "wake", "waited")
-                     if row["name"] == f"mutex {address}"]
+                     if row["name"] == "mutex " + rows["on_mutex"]["lock"]]
             self.assertEqual(steps[:3], [("wait", "1"), ("wake", "0"), ("waited", "1")])
             self.assertEqual(self.rows("blocked", "thread"), {})
+
+    def test_a_lock_is_named_and_chosen_by_its_symbol_or_address(self):
+        self.watch("+locks", program("waits"), "every_kind")
+        row = self.rows("locks", "function")["on_semaphore"]
+        self.assertRegex(row["lock"], "^[a-z_]+$")
+        for glob in [row["lock"], row["address"]]:
+            self.assertEqual(self.table("report", "--table", "locks", "--lock", glob), [row])
+            self.assertEqual({event["name"] for event in self.table("dump", "--lock", glob)
+                              if event["event"] in ("wait", "wake", "waited")},
+                             {"semaphore " + row["lock"]})
+
+    def test_a_window_cuts_a_wait(self):
+        self.watch("+locks", program("waits"), "every_kind")
+        middle = int(self.events("waited")[0]["time_ns"]) - 50 * MS
+        for window in [(middle, middle + 50 * MS + 1), (0, middle)]:
+            rows = self.table("report", "--table", "locks", "--thread", "1",
+                              f"--since={window[0]}ns", f"--until={window[1]}ns")
+            self.assertEqual([row["unfinished"] for row in rows], ["0" if window[0] else "1"])
+            self.assertLessEqual(int(rows[0]["wait_ns"]), window[1] - window[0])
 
     def test_a_free_lock_records_nothing(self):
         self.watch("+locks", program("waits"), "uncontended")
@@ -186,7 +205,7 @@ class Everything(Watching):
         self.check_cxx()
         self.check_cxx("-static")
         self.instr("convert", "--to", "chrome", "-o", "timeline.json")
-        for name in ["heap bytes", "condition 0x", f"{self.dir}/out"]:
+        for name in ["heap bytes", "condition changed", f"{self.dir}/out"]:
             self.assertIn(name, (self.dir / "timeline.json").read_text())
 
     def test_under_sanitizers(self):

@@ -1,4 +1,5 @@
 #include "annex.h"
+#include "annex_table.h"
 #include "instr_sample_notes.h"
 #include "symbols/sample_paths.h"
 
@@ -198,21 +199,17 @@ static void write_view(const struct result *result, enum view view, Output *outp
     bool for_people = format == TABLE_TEXT;
     if (for_people && !rows)
         return;
-    if (for_people)
-        output_printf(output, "\n%s\n", layouts[view].heading);
     const enum field *fields = for_people ? layouts[view].for_people : layouts[view].for_programs;
     struct column columns[FIELDS];
     size_t count = 0;
     for (; fields[count]; count++)
         columns[count] = all_columns[fields[count]];
 
-    struct table table = table_begin(output, format, columns, count);
+    struct table table = annex_table_begin(output, format, layouts[view].heading, columns, count);
     uint64_t left = g_hash_table_size(sums);
     for (const GList *row = rows; row && most_rows; row = row->next, most_rows--, left--)
         write_row(&table, fields, row->data, result->samples->totals.cpu_ns);
-    table_end(&table);
-    if (for_people && left)
-        output_printf(output, "(%s more row%s)\n", FORMATTED(format_count, left), plural(left));
+    annex_table_end(&table, left);
     if (for_people && view == BY_FUNCTION)
         write_totals(output, &result->samples->totals);
 }

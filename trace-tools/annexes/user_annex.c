@@ -1,6 +1,7 @@
 /* The tables of what a program has recorded through <instr.h>. */
 #include "analysis/user_totals.h"
 #include "annex.h"
+#include "annex_table.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -136,19 +137,14 @@ static void write_topic(const UserTotals *totals, enum user_topic topic, Output 
         columns[count++] = (struct column){title, own->format, own->width};
     }
 
-    if (format == TABLE_TEXT)
-        output_printf(output, "\n%s\n", layout->heading);
-    struct table table = table_begin(output, format, columns, count);
+    struct table table = annex_table_begin(output, format, layout->heading, columns, count);
     for (guint i = 0; i < shown; i++) {
         const struct user_total *total = rows->pdata[i];
         struct row row = {format, {TEXT(total->name), NUMBER(total->count)}, .count = 2};
         layout->fill(&row, total);
         table_row(&table, row.cells);
     }
-    table_end(&table);
-    if (format == TABLE_TEXT && shown < rows->len)
-        output_printf(output, "(%s more row%s)\n", FORMATTED(format_count, rows->len - shown),
-                      plural(rows->len - shown));
+    annex_table_end(&table, rows->len - shown);
 }
 
 #define WRITER(name, topic)                                                                 \

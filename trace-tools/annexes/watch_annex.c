@@ -1,8 +1,7 @@
 /* The columns and tables of the classes locks, io and memory. */
 #include "annex.h"
+#include "annex_table.h"
 #include "watch_sums.h"
-
-#include <inttypes.h>
 
 #define COUNT(title, for_people)                   \
     {                                              \
@@ -55,9 +54,7 @@ static void write_listing(const struct watch_sums *sums, const struct listing *l
         if (columns[count].title)
             shown[count++] = i;
     }
-    if (for_people)
-        output_printf(output, "\n%s\n", listing->heading);
-    struct table table = table_begin(output, format, columns, count);
+    struct table table = annex_table_begin(output, format, listing->heading, columns, count);
     for (guint row = 0; row < MIN(rows->len, most_rows); row++) {
         struct cell cells[MOST_COLUMNS];
         char scratch[WAIT_OBJECT_SIZE];
@@ -66,9 +63,7 @@ static void write_listing(const struct watch_sums *sums, const struct listing *l
             cells[i] = cells[shown[i]];
         table_row(&table, cells);
     }
-    table_end(&table);
-    if (for_people && rows->len > most_rows)
-        output_printf(output, "and %" PRIu64 " more\n", rows->len - most_rows);
+    annex_table_end(&table, rows->len - MIN(rows->len, most_rows));
 }
 
 static struct cell function_cell(const struct watch_sums *sums, uint64_t function)
@@ -83,9 +78,10 @@ static void fill_lock(const struct watch_sums *sums, const void *row, struct cel
 {
     const struct lock_sum *sum = row;
     enum instr_wait_kind kind = (enum instr_wait_kind)sum->key.kind;
-    FILL(cells, TEXT(wait_kind_word(kind)), TEXT(wait_object_text(scratch, kind, sum->key.object)),
-         NUMBER(sum->key.node), NUMBER(sum->waits), NUMBER(sum->wait_ns), NUMBER(sum->longest_ns),
-         NUMBER(sum->timeouts), NUMBER(sum->unfinished),
+    FILL(cells, TEXT(wait_kind_word(kind)), TEXT(sum->name),
+         TEXT(wait_object_text(scratch, kind, sum->key.object)), NUMBER(sum->key.node),
+         NUMBER(sum->waits), NUMBER(sum->wait_ns), NUMBER(sum->longest_ns), NUMBER(sum->timeouts),
+         NUMBER(sum->unfinished),
          sum->largest_share ? NUMBER(sum->largest_share->key.waker - 1) : TEXT(""),
          function_cell(sums, sum->key.function));
 }
@@ -94,9 +90,9 @@ static void write_locks(void *result, Output *output, enum table_format format, 
 {
     static const struct listing listing = {
         "Waits for locks",
-        {WORDS("kind", "kind", 9), WORDS("lock", "lock", 14), NUMBERED("node", "node"),
-         COUNT("waits", "waits"), TIME("wait_ns", "waited"), TIME("longest_ns", "longest"),
-         COUNT("timeouts", "timeouts"), COUNT("unfinished", NULL),
+        {WORDS("kind", "kind", 9), WORDS("lock", "lock", 20), WORDS("address", NULL, 0),
+         NUMBERED("node", "node"), COUNT("waits", "waits"), TIME("wait_ns", "waited"),
+         TIME("longest_ns", "longest"), COUNT("timeouts", "timeouts"), COUNT("unfinished", NULL),
          NUMBERED("ended_by", "ended by thread"), WORDS("function", "function", 0)},
         fill_lock};
     const struct watch_sums *sums = result;
@@ -108,7 +104,7 @@ static void fill_blocked(const struct watch_sums *sums, const void *row, struct 
 {
     const struct blocked_thread *blocked = row;
     const struct wait *wait = &blocked->wait;
-    FILL(cells, TEXT(wait_kind_word(wait->kind)),
+    FILL(cells, TEXT(wait_kind_word(wait->kind)), TEXT(blocked->name),
          TEXT(wait_object_text(scratch, wait->kind, wait->object)),
          NUMBER(blocked->thread->node->head.number), NUMBER(blocked->thread->number),
          NUMBER(wait->duration_ns), blocked->holder ? NUMBER(blocked->holder->number) : TEXT(""),
@@ -120,8 +116,8 @@ static void write_blocked(void *result, Output *output, enum table_format format
 {
     static const struct listing listing = {
         "Still waiting at the end",
-        {WORDS("kind", "kind", 9), WORDS("lock", "lock", 14), NUMBERED("node", "node"),
-         NUMBERED("thread", "thread"), TIME("wait_ns", "at least"),
+        {WORDS("kind", "kind", 9), WORDS("lock", "lock", 20), WORDS("address", NULL, 0),
+         NUMBERED("node", "node"), NUMBERED("thread", "thread"), TIME("wait_ns", "at least"),
          NUMBERED("held_by", "held by thread"), WORDS("function", "function", 0)},
         fill_blocked};
     const struct watch_sums *sums = result;

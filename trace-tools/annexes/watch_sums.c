@@ -14,6 +14,12 @@ static gboolean same_lock(const void *a, const void *b)
     return memcmp(a, b, sizeof(struct lock_key)) == 0;
 }
 
+static void free_lock_sum(void *sum)
+{
+    g_free(((struct lock_sum *)sum)->name);
+    g_free(sum);
+}
+
 static struct lock_sum *lock_sum(struct watch_sums *sums, struct lock_key key)
 {
     struct lock_sum *sum = g_hash_table_lookup(sums->lock_index, &key);
@@ -34,7 +40,8 @@ static void add_wait(struct watch_sums *sums, const struct thread *thread, const
     sums->of_function[SUM_WAIT_NS][function] += wait->duration_ns;
     struct lock_key key = {thread->node->head.number, wait->kind, wait->object, function, 0};
     struct lock_sum *sum = lock_sum(sums, key);
-    sum->waits++;
+    if (!sum->waits++)
+        sum->name = wait_object_name(sums->trace, thread->node, wait->kind, wait->object);
     sum->wait_ns += wait->duration_ns;
     sum->longest_ns = MAX(sum->longest_ns, wait->duration_ns);
     sum->timeouts += wait->outcome == INSTR_WAIT_TIMED_OUT;
@@ -47,7 +54,7 @@ static void add_wait(struct watch_sums *sums, const struct thread *thread, const
             sum->largest_share = share;
     }
     if (wait->is_unfinished) {
-        struct blocked_thread blocked = {thread, NULL, *wait, function};
+        struct blocked_thread blocked = {thread, NULL, *wait, sum->name, function};
         g_ptr_array_add(sums->blocked, g_memdup2(&blocked, sizeof blocked));
     }
 }
@@ -145,7 +152,7 @@ struct watch_sums *watch_sums_new(Trace *trace)
         .blocked = g_ptr_array_new_with_free_func(g_free),
         .files = g_ptr_array_new(),
         .heaps = g_ptr_array_new_with_free_func(g_free),
-        .lock_index = g_hash_table_new_full(hash_lock, same_lock, g_free, NULL),
+        .lock_index = g_hash_table_new_full(hash_lock, same_lock, free_lock_sum, NULL),
         .file_index = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     for (size_t i = 0; i < FUNCTION_SUMS; i++)

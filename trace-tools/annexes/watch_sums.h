@@ -23,6 +23,7 @@ struct lock_sum {
         uint64_t node, kind, object, function;
         uint64_t waker; /* 1 + its number, in the sums of one waker's share; otherwise 0 */
     } key;
+    char *name;
     uint64_t waits, wait_ns, longest_ns, timeouts, unfinished;
     const struct lock_sum *largest_share; /* or NULL */
 };
@@ -31,6 +32,7 @@ struct blocked_thread {
     const struct thread *thread;
     const struct thread *holder; /* or NULL */
     struct wait wait;
+    const char *name; /* of the lock */
     uint32_t function;
 };
 

@@ -1,6 +1,7 @@
 #include "watch_notes.h"
 
 #include "fact.h"
+#include "symbols/variables.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -70,19 +71,39 @@ const char *wait_object_text(char *to, enum instr_wait_kind kind, uint64_t objec
     return to;
 }
 
+char *wait_object_name(const Trace *trace, const struct node *node, enum instr_wait_kind kind,
+                       uint64_t object)
+{
+    char text[WAIT_OBJECT_SIZE];
+    char *symbol = kind == INSTR_WAIT_JOIN ? NULL : variable_at(trace, node, object);
+    return symbol ? symbol : g_strdup(wait_object_text(text, kind, object));
+}
+
+bool wait_is_in_focus(const Trace *trace, const struct node *node, const struct wait *wait)
+{
+    const GPtrArray *globs = trace->focus.locks;
+    char text[WAIT_OBJECT_SIZE];
+    if (!globs || globs_match(globs, wait_object_text(text, wait->kind, wait->object)))
+        return true;
+    g_autofree char *name = wait_object_name(trace, node, wait->kind, wait->object);
+    g_autofree char *variable = g_strndup(name, strcspn(name, "+"));
+    return globs_match(globs, name) || globs_match(globs, variable);
+}
+
 static struct fact_number whole(uint64_t number)
 {
     return (struct fact_number){NUMBER_UNSIGNED, .as_unsigned = number};
 }
 
-static void explain_wait(const struct watch_note *note, fact_consumer *consume, void *context)
+static void explain_wait(const Trace *trace, const struct node *node, const struct watch_note *note,
+                         fact_consumer *consume, void *context)
 {
     static const char *const outcomes[INSTR_WAIT_OUTCOMES] = {"", ", timed out", ", failed",
                                                               ", abandoned"};
     const struct wait *wait = &note->wait;
-    char name[TEXT_SIZE], text[TEXT_SIZE], object[WAIT_OBJECT_SIZE];
-    snprintf(name, sizeof name, "%s %s", wait_kind_word(wait->kind),
-             wait_object_text(object, wait->kind, wait->object));
+    char text[TEXT_SIZE];
+    g_autofree char *object = wait_object_name(trace, node, wait->kind, wait->object);
+    g_autofree char *name = g_strconcat(wait_kind_word(wait->kind), " ", object, NULL);
     struct fact fact = {FACT_INSTANT, note->type == INSTR_NOTE_WAKE ? "wake" : "wait",
                         .name = name};
     if (note->type == INSTR_NOTE_WAITED) {
@@ -121,7 +142,8 @@ bool explain_watch_note(const Trace *trace, const struct node *node, const struc
     if (!watch_note_decode(node, note, &decoded))
         return false;
     if (decoded.type < INSTR_NOTE_IO) {
-        explain_wait(&decoded, consume, context);
+        if (wait_is_in_focus(trace, node, &decoded.wait))
+            explain_wait(trace, node, &decoded, consume, context);
         return true;
     }
     struct fact fact;

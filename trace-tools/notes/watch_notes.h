@@ -52,6 +52,12 @@ enum {
 /* Spells an address, or the id of a thread that is joined. */
 const char *wait_object_text(char *to, enum instr_wait_kind kind, uint64_t object);
 
+/* Its symbol, or else the same. Free it. */
+char *wait_object_name(const Trace *trace, const struct node *node, enum instr_wait_kind kind,
+                       uint64_t object);
+/* Whether --lock lets it through. */
+bool wait_is_in_focus(const Trace *trace, const struct node *node, const struct wait *wait);
+
 /* `path` holds the open calls' functions, outermost first. */
 typedef void watch_consumer(void *context, const struct thread *thread,
                             const struct watch_note *note, const uint32_t *path, size_t depth);

@@ -26,11 +26,19 @@ static void read_note(struct reading *reading, const struct event *event)
     if (!watch_note_decode(reading->thread->node, event, &note)) {
         /* For its complaint. */
         note_explain(reading->trace, reading->thread->node, event, ignore_fact, NULL);
+    } else if (note.type < INSTR_NOTE_IO &&
+               !wait_is_in_focus(reading->trace, reading->thread->node, &note.wait)) {
+        return;
     } else if (note.type == INSTR_NOTE_WAIT) {
         reading->is_waiting = true;
         reading->wait = note;
         reading->wait_depth = reading->depth;
     } else {
+        uint64_t in_window_ns = note.time_ns - reading->trace->focus.since_ns;
+        if (note.type == INSTR_NOTE_WAITED)
+            note.wait.duration_ns = MIN(note.wait.duration_ns, in_window_ns);
+        else if (note.type == INSTR_NOTE_IO)
+            note.io.duration_ns = MIN(note.io.duration_ns, in_window_ns);
         reading->is_waiting &= note.type != INSTR_NOTE_WAITED;
         reading->consume(reading->context, reading->thread, &note, reading->path, reading->depth);
     }
@@ -48,7 +56,8 @@ static void read_events(void *context, const struct event *events, size_t count)
             size_t place = event_opens(event) ? reading->depth++ : --reading->depth;
             reading->path[place] = event->function;
             /* The call that waited is over, so the wait's end is missing. */
-            if (place < reading->wait_depth && event->kind != EVENT_UNFINISHED)
+            if (place < reading->wait_depth && event->kind != EVENT_UNFINISHED &&
+                event->kind != EVENT_STILL_OPEN)
                 reading->is_waiting = false;
         } else if (event->kind == EVENT_NOTE && event->note_type == INSTR_NOTE_PAUSE) {
             reading->is_waiting = false;
@@ -69,7 +78,7 @@ void watch_read(Trace *trace, const struct thread *thread, watch_consumer *consu
     if (reading.is_waiting && !thread->node->tail_lost) {
         struct watch_note note = reading.wait;
         note.type = INSTR_NOTE_WAITED;
-        note.time_ns = MAX(note.time_ns, thread->node->end_ns);
+        note.time_ns = MAX(note.time_ns, MIN(thread->node->end_ns, trace->focus.until_ns));
         note.wait.duration_ns = note.time_ns - reading.wait.time_ns;
         note.wait.is_unfinished = true;
         consume(context, thread, &note, reading.path, reading.wait_depth);

@@ -21,7 +21,7 @@ struct binary {
     struct binary_identity identity; /* with no path for addresses in no module */
     const char *shown_path;
     Elf *file, *debug_file;
-    GArray *symbols, *unnamed; /* ranges, once it has been opened */
+    GArray *symbols, *variables, *unnamed; /* ranges, once it has been opened */
     DebugInfo *debug_info;
     GHashTable *frames; /* by address */
 };
@@ -77,6 +77,7 @@ Binary *binary_of_label(const struct function *label)
 static void open_binary(Binary *binary)
 {
     binary->symbols = ranges_new();
+    binary->variables = ranges_new();
     binary->unnamed = ranges_new();
     if (!binary->identity.path)
         return;
@@ -84,11 +85,16 @@ static void open_binary(Binary *binary)
     binary->file = binary_file_open(&binary->identity, &reason);
     binary->debug_file = binary_file_open_debug(&binary->identity, binary->file);
     if (!binary->file && !binary->debug_file)
-        fprintf(stderr, "instr: not using %s: %s; its samples show as module+offset\n",
+        fprintf(stderr,
+                "instr: not using %s: %s; its samples show as module+offset, and its locks as "
+                "addresses\n",
                 binary->shown_path, reason);
-    symbol_table_add(binary->symbols, binary->file);
-    symbol_table_add(binary->symbols, binary->debug_file);
-    ranges_sort(binary->symbols);
+    for (int of_data = 0; of_data < 2; of_data++) {
+        GArray *ranges = of_data ? binary->variables : binary->symbols;
+        symbol_table_add(ranges, binary->file, of_data);
+        symbol_table_add(ranges, binary->debug_file, of_data);
+        ranges_sort(ranges);
+    }
     symbol_table_add_unnamed(binary->unnamed, binary->file);
     binary->debug_info = debug_info_new(binary->debug_file ?: binary->file);
 }
@@ -129,4 +135,27 @@ const GArray *binary_frames(Binary *binary, uint64_t address)
     }
     g_mutex_unlock(&lock);
     return frames;
+}
+
+bool binary_loaded(const struct function *label, struct loaded_binary *loaded)
+{
+    g_auto(GStrv) fields = split_label(label);
+    if (fields)
+        *loaded = (struct loaded_binary){binary_of_label(label), number_in(fields[START]),
+                                         number_in(fields[END]), number_in(fields[BIAS])};
+    return fields != NULL;
+}
+
+char *binary_variable(Binary *binary, uint64_t address)
+{
+    g_mutex_lock(&lock);
+    if (!binary->symbols)
+        open_binary(binary);
+    g_mutex_unlock(&lock);
+    const struct range *symbol = ranges_find(binary->variables, address);
+    if (!symbol)
+        return NULL;
+    const char *name = frame_text(symbol_source_name(symbol->value));
+    return address == symbol->start ? g_strdup(name)
+                                    : g_strdup_printf("%s+%" PRIu64, name, address - symbol->start);
 }

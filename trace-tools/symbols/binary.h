@@ -19,6 +19,16 @@ Binary *binary_of_label(const struct function *label);
  */
 const GArray *binary_frames(Binary *binary, uint64_t address);
 
+struct loaded_binary {
+    Binary *binary;
+    uint64_t start, end, bias;
+};
+
+/* False if it is no module's label. */
+bool binary_loaded(const struct function *label, struct loaded_binary *loaded);
+/* The symbol that holds an address in the file, with any offset into it; or NULL. Free it. */
+char *binary_variable(Binary *binary, uint64_t address);
+
 /* "0xSTART-0xEND BUILD_ID", or NULL if it is no module's label. Free it. */
 char *module_description(const struct function *label);
 

@@ -19,14 +19,15 @@ static unsigned familiarity(const GElf_Sym *symbol, const char *name)
     return is_exported << 11 | !is_outdated << 10 | (3 - underscores) << 8 | (255 - length);
 }
 
-static void add_section(GArray *ranges, Elf *elf, Elf_Data *data, size_t names)
+static void add_section(GArray *ranges, Elf *elf, Elf_Data *data, size_t names, bool of_data)
 {
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
         const char *name = elf_strptr(elf, names, symbol.st_name);
         int type = GELF_ST_TYPE(symbol.st_info);
         if (!name || !*name || !symbol.st_size || symbol.st_shndx == SHN_UNDEF ||
-            (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE))
+            (of_data ? type != STT_OBJECT
+                     : type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE))
             continue;
         struct range range = {symbol.st_value, symbol.st_value + symbol.st_size,
                               familiarity(&symbol, name), name};
@@ -34,13 +35,13 @@ static void add_section(GArray *ranges, Elf *elf, Elf_Data *data, size_t names)
     }
 }
 
-void symbol_table_add(GArray *ranges, Elf *elf)
+void symbol_table_add(GArray *ranges, Elf *elf, bool of_data)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (gelf_getshdr(section, &header) &&
             (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
-            add_section(ranges, elf, elf_getdata(section, NULL), header.sh_link);
+            add_section(ranges, elf, elf_getdata(section, NULL), header.sh_link, of_data);
     }
 }
 

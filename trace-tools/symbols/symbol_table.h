@@ -5,9 +5,10 @@
 #include "ranges.h"
 
 #include <libelf.h>
+#include <stdbool.h>
 
-/* Adds a range for each function's symbol, whose value is its name. */
-void symbol_table_add(GArray *ranges, Elf *elf);
+/* Adds a range for each function's or else each variable's symbol, whose value is its name. */
+void symbol_table_add(GArray *ranges, Elf *elf, bool of_data);
 /* Adds a range with no value for each function in the unwind index, which outlives stripping. */
 void symbol_table_add_unnamed(GArray *ranges, Elf *elf);
 

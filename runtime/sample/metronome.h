@@ -6,14 +6,14 @@
  * when the thread is back in user mode. So the timer stands for the time in the kernel, and for all
  * time where perf events are not allowed.
  */
-#ifndef RUNTIME_SAMPLE_TICKER_H
-#define RUNTIME_SAMPLE_TICKER_H
+#ifndef RUNTIME_SAMPLE_METRONOME_H
+#define RUNTIME_SAMPLE_METRONOME_H
 
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-struct ticker {
+struct metronome {
     uint64_t period_ns;
     int timer;
     void *perf_page;     /* a mapping that keeps the event alive with no descriptor, or NULL */
@@ -27,11 +27,11 @@ struct tick {
 };
 
 /* All are for the calling thread. Returns 0 or -errno. */
-int ticker_start(struct ticker *ticker, int signal, uint64_t period_ns);
-void ticker_stop(struct ticker *ticker);
+int metronome_start(struct metronome *metronome, int signal, uint64_t period_ns);
+void metronome_stop(struct metronome *metronome);
 
-bool ticker_has_sent(const siginfo_t *info);
+bool metronome_has_sent(const siginfo_t *info);
 /* What that signal stands for, which may be no time. */
-struct tick ticker_read(struct ticker *ticker, const siginfo_t *info);
+struct tick metronome_read(struct metronome *metronome, const siginfo_t *info);
 
 #endif

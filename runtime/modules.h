@@ -3,8 +3,8 @@
  * land inside the loader. None is ever forgotten: one that is gone no longer has its fingerprint.
  * Signals must be blocked.
  */
-#ifndef RUNTIME_SAMPLE_MODULES_H
-#define RUNTIME_SAMPLE_MODULES_H
+#ifndef RUNTIME_MODULES_H
+#define RUNTIME_MODULES_H
 
 #include "peek.h"
 

@@ -1,4 +1,4 @@
-#include "ticker.h"
+#include "metronome.h"
 
 #include "instr_sample_notes.h"
 #include "sys.h"
@@ -25,13 +25,13 @@ static uint64_t read_clock(clockid_t clock)
 }
 
 /* Whether one of the kernel's ticks has found the thread in the kernel since the last call. */
-static bool has_ticked_in_kernel(struct ticker *ticker)
+static bool has_ticked_in_kernel(struct metronome *metronome)
 {
     /* In this order, so that a tick between the two is not taken for one. */
     uint64_t both_ns = read_clock(USER_AND_KERNEL_CLOCK), user_ns = read_clock(USER_CLOCK);
-    if (both_ns <= user_ns + ticker->kernel_ns)
+    if (both_ns <= user_ns + metronome->kernel_ns)
         return false;
-    ticker->kernel_ns = both_ns - user_ns;
+    metronome->kernel_ns = both_ns - user_ns;
     return true;
 }
 
@@ -54,58 +54,58 @@ static void *start_perf_event(int signal, uint64_t period_ns, int tid)
     return page < 0 ? NULL : (void *)page;
 }
 
-int ticker_start(struct ticker *ticker, int signal, uint64_t period_ns)
+int metronome_start(struct metronome *metronome, int signal, uint64_t period_ns)
 {
     /* A little off, so as not to keep step with the kernel's ticks or the program's own rhythm. */
-    *ticker = (struct ticker){.period_ns = period_ns - period_ns / 257};
+    *metronome = (struct metronome){.period_ns = period_ns - period_ns / 257};
     int tid = (int)sys(SYS_gettid);
     struct sigevent delivery = {.sigev_value.sival_ptr = (void *)&our_mark,
                                 .sigev_signo = signal,
                                 .sigev_notify = SIGEV_THREAD_ID,
                                 ._sigev_un._tid = tid};
-    long error = sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &delivery, &ticker->timer);
+    long error = sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &delivery, &metronome->timer);
     if (error)
         return (int)error;
-    ticker->perf_page = start_perf_event(signal, ticker->period_ns, tid);
-    has_ticked_in_kernel(ticker);
-    ticker->sampled_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t ns = ticker->perf_page ? SHORTEST_KERNEL_TICK_NS : ticker->period_ns;
+    metronome->perf_page = start_perf_event(signal, metronome->period_ns, tid);
+    has_ticked_in_kernel(metronome);
+    metronome->sampled_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t ns = metronome->perf_page ? SHORTEST_KERNEL_TICK_NS : metronome->period_ns;
     struct timespec interval = {(time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};
     struct itimerspec times = {interval, interval};
-    sys(SYS_timer_settime, ticker->timer, 0, &times, NULL);
+    sys(SYS_timer_settime, metronome->timer, 0, &times, NULL);
     return 0;
 }
 
-void ticker_stop(struct ticker *ticker)
+void metronome_stop(struct metronome *metronome)
 {
-    sys(SYS_timer_delete, ticker->timer);
-    if (ticker->perf_page)
-        sys(SYS_munmap, ticker->perf_page, 1);
+    sys(SYS_timer_delete, metronome->timer);
+    if (metronome->perf_page)
+        sys(SYS_munmap, metronome->perf_page, 1);
 }
 
-bool ticker_has_sent(const siginfo_t *info)
+bool metronome_has_sent(const siginfo_t *info)
 {
     return info->si_code == POLL_IN || (info->si_code == SI_TIMER && info->si_ptr == &our_mark);
 }
 
 /* The timer takes all the time that no sample stands for yet, so that the sum is exact. */
-static struct tick read_timer(struct ticker *ticker)
+static struct tick read_timer(struct metronome *metronome)
 {
-    if (ticker->perf_page && !has_ticked_in_kernel(ticker))
+    if (metronome->perf_page && !has_ticked_in_kernel(metronome))
         return (struct tick){0};
     uint64_t now_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
-    if (!ticker->perf_page)
-        return (struct tick){now_ns - ticker->sampled_ns, INSTR_SAMPLE_BY_TIMER};
-    if (now_ns < ticker->sampled_ns + ticker->period_ns)
+    if (!metronome->perf_page)
+        return (struct tick){now_ns - metronome->sampled_ns, INSTR_SAMPLE_BY_TIMER};
+    if (now_ns < metronome->sampled_ns + metronome->period_ns)
         return (struct tick){0};
-    return (struct tick){now_ns - ticker->sampled_ns,
+    return (struct tick){now_ns - metronome->sampled_ns,
                          INSTR_SAMPLE_BY_TIMER | INSTR_SAMPLE_IN_KERNEL};
 }
 
-struct tick ticker_read(struct ticker *ticker, const siginfo_t *info)
+struct tick metronome_read(struct metronome *metronome, const siginfo_t *info)
 {
     struct tick tick =
-        info->si_code == SI_TIMER ? read_timer(ticker) : (struct tick){ticker->period_ns, 0};
-    ticker->sampled_ns += tick.cpu_ns;
+        info->si_code == SI_TIMER ? read_timer(metronome) : (struct tick){metronome->period_ns, 0};
+    metronome->sampled_ns += tick.cpu_ns;
     return tick;
 }

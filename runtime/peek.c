@@ -14,7 +14,7 @@ static bool page_is_readable(struct peeker *peeker, uint64_t page)
         if (peeker->pages[i] == page)
             return true;
     /* It reads the mask before it looks at the operation, and no sandbox forbids it. */
-    if (sys(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page * SMALLEST_PAGE, NULL, sizeof(uint64_t)) !=
+    if (sys(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page * PEEKED_PAGE, NULL, sizeof(uint64_t)) !=
         -EINVAL)
         return false;
     peeker->pages[peeker->count++ % COUNT_OF(peeker->pages)] = page;
@@ -25,8 +25,8 @@ bool peek_is_readable(struct peeker *peeker, uint64_t address, size_t size)
 {
     if (address + size <= address)
         return false;
-    uint64_t last = (address + size - 1) / SMALLEST_PAGE;
-    for (uint64_t page = address / SMALLEST_PAGE; page <= last; page++)
+    uint64_t last = (address + size - 1) / PEEKED_PAGE;
+    for (uint64_t page = address / PEEKED_PAGE; page <= last; page++)
         if (!page_is_readable(peeker, page))
             return false;
     return true;
