@@ -16,9 +16,10 @@ enum {
     "Without it: $INSTR_DIR, or ./instr-traces."
 
 static const struct command *const commands[] = {
-    &report_command, &view_command, &tree_command,  &replay_command, &diff_command,
-    &dump_command,   &info_command, &check_command, &merge_command,  &convert_command,
-    &advise_command, &run_command,  &top_command,   &ctl_command,    &clean_command,
+    &report_command, &view_command,     &tree_command,   &replay_command, &diff_command,
+    &dump_command,   &messages_command, &waits_command,  &info_command,   &check_command,
+    &merge_command,  &convert_command,  &advise_command, &run_command,    &top_command,
+    &ctl_command,    &clean_command,
 };
 
 static void print_commands(FILE *to)

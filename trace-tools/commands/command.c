@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include "analysis/one_clock.h"
 #include "analysis/remarks.h"
 #include "focus_options.h"
 #include "instr_quantity.h"
@@ -167,6 +168,8 @@ Trace *command_open_trace(char **operands, GError **error)
                     trace->path);
         return NULL;
     }
+    if (trace)
+        trace_correct_clocks(trace);
     return trace && focus_apply(trace, error) ? g_steal_pointer(&trace) : NULL;
 }
 

@@ -28,7 +28,8 @@ struct command {
 
 extern const struct command report_command, view_command, tree_command, replay_command,
     diff_command, dump_command, info_command, check_command, merge_command, convert_command,
-    run_command, advise_command, top_command, ctl_command, clean_command;
+    run_command, advise_command, top_command, ctl_command, clean_command, messages_command,
+    waits_command;
 
 extern const GOptionEntry format_option[];
 extern enum table_format chosen_format;
