@@ -4,7 +4,7 @@ import re
 
 from made_job import AWAIT, CANCELLED, MS, SEQUENCE, Rank, ring
 from mpis import for_each_mpi, launch, mpi_program
-from support import CC_INSTR, PROGRAMS, ROOT, Case
+from support import BUILD, CC_INSTR, PROGRAMS, ROOT, Case
 
 
 class Waits(Case):
@@ -44,20 +44,19 @@ class Planted(Waits):
             "late_sum": "collective", "late_root": "collective"})
         self.assertEqual((rows[0]["cause_node"], rows[0]["cause_busy_path"]), ("1", "main;plant;dawdle"))
         self.assertIn(("dawdle", "1"), [(row["function"], row["node"]) for row in self.table("waits", "--critical-path", "--top", 2)])
-        for command in [["waits"], ["waits", "--critical-path"], ["messages", "--by", "tag"]]:
-            self.assertEqual(launch(self, mpi, "-n", 2, CC_INSTR.with_name("instr-mpi"), *command).stdout
-                             if mpi.name == "openmpi" else self.instr(*command).stdout, self.instr(*command).stdout)
 
     def test_waits_of_threads_are_found(self):
         app = self.build(PROGRAMS / "thread_delays.c", "-fopenmp", "-pthread")
-        self.assert_found(self.call(app, env={"INSTR_EVENTS": "locks"}).stdout,
+        self.assert_found(self.call(app, env={"INSTR_EVENTS": "+locks"}).stdout,
                           {"at_omp_barrier": "barrier", "at_pthread_barrier": "barrier", "at_mutex": "lock"})
 
     @for_each_mpi
     def test_a_wrong_clock_is_corrected(self, mpi):
         self.call("cc", "-shared", "-fPIC", PROGRAMS / "wrong_clock.c", "-o", "wrong.so")
         app = mpi_program(mpi, "mpi_delays")
-        launch(self, mpi, "-n", 1, app, ":", "-n", 1, "env", f"LD_PRELOAD={self.dir}/wrong.so", app)
+        # The runtime reads the clock that comes after it.
+        preload = f"LD_PRELOAD={BUILD}/lib/instr/libinstr.so.0:{self.dir}/wrong.so"
+        launch(self, mpi, "-n", 1, app, ":", "-n", 1, "env", preload, app)
         self.assertIn("2 clocks were corrected", self.instr("merge", "-o", "all.trc").stderr)
         self.assert_in_order("all.trc", 4)
 
@@ -150,3 +149,10 @@ class Made(Waits):
         self.job(*ring(30, 400))
         self.assertEqual({(row["messages"], row["unmatched"]) for row in self.table("messages", "run")}, {("400", "0")})
         self.assertIn("stands for 3 nodes", self.instr("messages", "run").stdout)
+
+    @for_each_mpi
+    def test_a_team_gives_the_same_answers(self, mpi):
+        self.job(*ring(5, 20, clock=lambda number: lambda time: time + number * 10 ** 9))
+        for command in [["waits", "run"], ["waits", "--critical-path", "run"], ["messages", "run"]]:
+            self.assertEqual(launch(self, mpi, "-n", 2, BUILD / "bin/instr-mpi", *command).stdout,
+                             self.instr(*command).stdout)

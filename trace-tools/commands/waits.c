@@ -111,7 +111,7 @@ static void write_waits_for_people(Output *output, const Trace *trace, const GPt
         return output_text(output, trace->note_groups & DELAY_NOTE_GROUPS
                                        ? "No waits.\n"
                                        : "No waits: the trace has no events of MPI or OpenMP, and "
-                                         "none of locks (INSTR_EVENTS=locks).\n");
+                                         "none of locks (INSTR_EVENTS=+locks).\n");
     static const struct column columns[] = {
         {"waited", format_duration, 9}, {"times", format_count, 9}, {"kind", NULL, 0}};
     uint64_t wait_ns[DELAY_START] = {0}, counts[DELAY_START] = {0};

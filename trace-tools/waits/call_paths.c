@@ -74,7 +74,8 @@ static bool add_path(CallPaths *paths, struct link link)
     *path = (struct call_path){.key = key, .parent = parent, .function = (uint32_t)link.function};
     path->level = focus_level(focus, parent->level, path->function);
     path->shown = path->level > focus->depth ? parent->shown : path;
-    path->own = is_library_call(trace_function(paths->trace, path->function)) ? parent->own : path;
+    bool is_own = !parent->parent || !is_library_call(trace_function(paths->trace, path->function));
+    path->own = is_own ? path : parent->own;
     path->is_in_focus = path->level && (focus_has_function(focus, path->function) ||
                                         (path->own != path && parent->is_in_focus));
     return g_hash_table_add(paths->by_key, path);

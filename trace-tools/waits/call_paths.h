@@ -15,7 +15,8 @@ struct call_path {
     uint64_t key;
     const struct call_path *parent; /* NULL in the empty path, which has no function */
     const struct call_path *shown;  /* itself, or as much of it as --depth allows */
-    const struct call_path *own;    /* without the calls of MPI and OpenMP at its end */
+    const struct call_path
+        *own; /* without the calls of MPI and OpenMP at its end, but for the first */
     uint32_t function;
     uint32_t level; /* see focus_level */
     bool is_in_focus;

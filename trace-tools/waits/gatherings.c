@@ -125,6 +125,14 @@ static bool is_new(Gatherer *gatherer, struct rank own)
     return !KEYED_ENTRY(struct started, gatherer->started, key)->index++;
 }
 
+/* MPI has refused the collective, and the next one has its instance. */
+static bool is_refused(const struct sighting *sighting, const struct sighting *end)
+{
+    return sighting + 1 < end && sighting[1].type == INSTR_NOTE_CANCELLED &&
+           sighting[1].peer == INSTR_NO_PEER && sighting[1].stay.thread == sighting->stay.thread &&
+           sighting[1].stay.begin_ns == sighting->stay.begin_ns;
+}
+
 void gatherer_take(Gatherer *gatherer, struct rank own, const struct sighting *sightings,
                    size_t count)
 {
@@ -136,7 +144,7 @@ void gatherer_take(Gatherer *gatherer, struct rank own, const struct sighting *s
             is_new(gatherer, own);
         }
         if ((type == INSTR_NOTE_COLLECTIVE || type == INSTR_NOTE_COLLECTIVE_DONE) &&
-            sighting->sequence)
+            sighting->sequence && !is_refused(sighting, sightings + count))
             take_collective(gatherer, own, sighting);
         else if (type == INSTR_NOTE_BARRIER_ARRIVE)
             take_barrier(gatherer, own, sighting);
