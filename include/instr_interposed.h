@@ -45,7 +45,7 @@
     X(fopen) X(fopen64) X(freopen) X(freopen64)
 #define INSTR_WATCHED_MEMORY(X) X(malloc) X(calloc) X(realloc) X(free)
 #define INSTR_WATCHED(X) INSTR_WATCHED_LOCKS(X) INSTR_WATCHED_IO(X) INSTR_WATCHED_MEMORY(X)
-/* These take no -u: a program's own allocator may lack them, and libc's would clash with it. */
+/* A program's own allocator may lack these, so the static runtime defines them, weakly. */
 #define INSTR_WATCHED_IF_LINKED(X) \
     X(aligned_alloc) X(posix_memalign) X(memalign) X(valloc) X(pvalloc)
 /* clang-format on */

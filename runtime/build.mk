@@ -34,7 +34,8 @@ $(BUILD)/obj/static/%.o: %.c
 # One object, so that none of our inner names can meet one of the program's.
 $(BUILD)/obj/static/instr.o: $(patsubst %.c,$(BUILD)/obj/static/%.o,$(RUNTIME_SOURCES))
 	$(CC) -r -nostdlib -o $@ $^
-	$(TARGET:=-)objcopy --wildcard -G '__instr_*' -G '__wrap_*' -W '__wrap_*' $@
+	$(TARGET:=-)objcopy --wildcard -G '__instr_*' -G '__wrap_*' -W '__wrap_*' \
+		-G aligned_alloc -G '*memalign' -G '*valloc' $@
 
 $(BUILD)/lib/libinstr.a: $(BUILD)/obj/static/instr.o
 $(BUILD)/lib/libinstr-none.a: $(call objects,$(NONE_SOURCES))

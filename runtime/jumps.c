@@ -4,6 +4,8 @@
  * A switch of stacks is recorded as suspending the calls on one and resuming those on the other,
  * by name. So a thread's events can be read alone, even if its fibers move between threads.
  */
+#include "jumps.h"
+
 #include "interpose.h"
 #include "names.h"
 #include "probe.h"
@@ -18,7 +20,7 @@ enum {
     HOME_STACK = 1, /* each thread's own */
 };
 
-static THREAD_LOCAL uint32_t current_stack = HOME_STACK;
+THREAD_LOCAL uint32_t current_stack = HOME_STACK;
 
 static uint32_t current_depth(void)
 {

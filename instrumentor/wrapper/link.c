@@ -165,10 +165,7 @@ void link_add_runtime(const Command *command, Runtime runtime, GPtrArray *argv)
 #define WRAP(name) ",--wrap=" #name
         words_add(argv, "-Wl,-u,__instr_enter" INSTR_INTERPOSED(WRAP), NULL);
 #define KEEP(name) ",-u," #name
-        words_add(argv,
-                  "-Wl,-u,__instr_exit" INSTR_WATCHED(KEEP) INSTR_WATCHED(WRAP)
-                      INSTR_WATCHED_IF_LINKED(WRAP),
-                  NULL);
+        words_add(argv, "-Wl,-u,__instr_exit" INSTR_WATCHED(KEEP) INSTR_WATCHED(WRAP), NULL);
         /* Sampling unwinds by this index, which gcc leaves out of a static program. */
         words_add(argv, "-Wl,--eh-frame-hdr", NULL);
         add_library(argv, "lib/libinstr.a");

@@ -4,7 +4,9 @@
  */
 #include "regions.h"
 
+#include "cursor.h"
 #include "interpose.h"
+#include "jumps.h"
 #include "own_thread.h"
 #include "probe.h"
 
@@ -86,7 +88,8 @@ static inline uint32_t close_overdue(struct open_list *list, uint32_t stack, uin
     return depth;
 }
 
-EXPORTED void __instr_region_begin(void **cache, const char *text, const char *file, unsigned line)
+__attribute__((noinline)) static void begin_any(void **cache, const char *text, const char *file,
+                                                unsigned line)
 {
     struct own_thread *own = user_is_recorded ? own_thread_get() : NULL;
     if (!own)
@@ -101,6 +104,22 @@ EXPORTED void __instr_region_begin(void **cache, const char *text, const char *f
     OPEN_LIST_ADD(
         &own->regions, name,
         .region = {cache ? text : NULL, stack, guard ? guard_depth(guard) : depth, guard});
+}
+
+/* The usual case needs no depth but the guard's: a known name, and no end that is overdue. */
+EXPORTED void __instr_region_begin(void **cache, const char *text, const char *file, unsigned line)
+{
+    struct user_name *name = cache ? __atomic_load_n(cache, __ATOMIC_ACQUIRE) : NULL;
+    if (unlikely(!name || !own_thread))
+        return begin_any(cache, text, file, line);
+    struct open_list *list = &own_thread->regions;
+    const struct opened *last = list->items + list->count - 1;
+    if (unlikely(list->count == MOST_OPEN_REGIONS ||
+                 (list->count && (last->region.has_ended || last->region.stack != current_stack))))
+        return begin_any(cache, text, file, line);
+    uint32_t guard = __instr_enter(&name->site, name->where);
+    uint32_t depth = likely(guard) ? guard_depth(guard) : (uint32_t)__instr_here();
+    OPEN_LIST_ADD(list, name, .region = {text, current_stack, depth, guard});
 }
 
 static struct opened *find_region(struct open_list *list, const struct user_name *name,
@@ -143,7 +162,7 @@ __attribute__((noinline)) static void end_irregularly(struct open_list *list, co
     } while (item != wanted);
 }
 
-EXPORTED void __instr_region_end(const char *text)
+__attribute__((noinline)) static void end_any(const char *text)
 {
     struct own_thread *own = user_is_recorded ? own_thread_get() : NULL;
     if (!own)
@@ -162,6 +181,22 @@ EXPORTED void __instr_region_end(const char *text)
         close_region(list, item, depth);
     else
         end_irregularly(list, text, stack, depth);
+}
+
+EXPORTED void __instr_region_end(const char *text)
+{
+    if (unlikely(!user_is_recorded || !own_thread || !own_thread->regions.count))
+        return end_any(text);
+    struct open_list *list = &own_thread->regions;
+    const struct opened *last = list->items + list->count - 1;
+    const struct cursor *cursor = this_cursor;
+    uint32_t guard = last->region.guard;
+    if (unlikely(list->ignored || !text || text != last->region.literal || !guard ||
+                 last->region.has_ended || last->region.stack != current_stack ||
+                 cursor->paused_room || guard != state_depth(cursor->state)))
+        return end_any(text);
+    list->count--;
+    __instr_exit(guard);
 }
 
 void regions_unwind(uint32_t depth)

@@ -49,7 +49,7 @@ HOOK(void, free, (void *block))
     NEXT(free)(block);
 }
 
-HOOK_IF_LINKED(int, posix_memalign, (void **block, size_t alignment, size_t size))
+HOOK_IF_LINKED(int, posix_memalign, __posix_memalign, (void **block, size_t alignment, size_t size))
 {
     int error = NEXT(posix_memalign)(block, alignment, size);
     if (!error)
@@ -57,16 +57,16 @@ HOOK_IF_LINKED(int, posix_memalign, (void **block, size_t alignment, size_t size
     return error;
 }
 
-#define ALLOCATING_HOOK(name, parameters, ...)              \
-    HOOK_IF_LINKED(void *, name, parameters)                \
+#define ALLOCATING_HOOK(name, in_libc, parameters, ...)     \
+    HOOK_IF_LINKED(void *, name, in_libc, parameters)       \
     {                                                       \
         return allocated(NEXT(name)(__VA_ARGS__), size, 0); \
     }
 
-ALLOCATING_HOOK(aligned_alloc, (size_t alignment, size_t size), alignment, size)
-ALLOCATING_HOOK(memalign, (size_t alignment, size_t size), alignment, size)
-ALLOCATING_HOOK(valloc, (size_t size), size)
-ALLOCATING_HOOK(pvalloc, (size_t size), size)
+ALLOCATING_HOOK(aligned_alloc, __libc_memalign, (size_t alignment, size_t size), alignment, size)
+ALLOCATING_HOOK(memalign, __libc_memalign, (size_t alignment, size_t size), alignment, size)
+ALLOCATING_HOOK(valloc, __libc_valloc, (size_t size), size)
+ALLOCATING_HOOK(pvalloc, __libc_pvalloc, (size_t size), size)
 
 #ifdef INSTR_STATIC
 
@@ -103,7 +103,7 @@ static bool can_see_allocator(void)
     X(_ZdaPvmSt11align_val_t) X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
 /* clang-format on */
 #define NEW_HOOK(name) \
-    ALLOCATING_HOOK(name, (size_t size, size_t second, size_t third), size, second, third)
+    ALLOCATING_HOOK(name, , (size_t size, size_t second, size_t third), size, second, third)
 #define DELETE_HOOK(name)                                        \
     HOOK(void, name, (void *block, size_t second, size_t third)) \
     {                                                            \

@@ -48,23 +48,30 @@ void hooks_install(struct hook_set *set);
 #endif
 
 /* In assembly, which passes on any arguments: the name may be the program's, for something else. */
-#define DEFINE_HOOK(name, linkage)                                                               \
-    extern void __real_##name(void) linkage;                                                     \
-    __attribute__((used)) struct hook hook_##name = {__real_##name, __real_##name, watch_##name, \
-                                                     #name};                                     \
-    __asm__(".pushsection .text; .p2align 4; .globl __wrap_" #name "; .type __wrap_" #name       \
-            ", %function; __wrap_" #name                                                         \
+#define DEFINE_ENTRY(name, binding, symbol, next)                                      \
+    __attribute__((used)) struct hook hook_##name = {next, next, watch_##name, #name}; \
+    __asm__(".pushsection .text; .p2align 4; " binding " " symbol "; .type " symbol    \
+            ", %function; " symbol                                                     \
             ": .cfi_startproc; " JUMP_THROUGH("hook_" #name) "; .cfi_endproc; .popsection")
+#define DEFINE_HOOK(name)            \
+    extern void __real_##name(void); \
+    DEFINE_ENTRY(name, ".globl", "__wrap_" #name, __real_##name)
+/* Without --wrap, so that the program's own definition is linked and called as ever. */
+#define DEFINE_ALLOCATOR_HOOK(name, in_libc)         \
+    extern void in_libc(void) __attribute__((weak)); \
+    DEFINE_ENTRY(name, ".weak", #name, in_libc)
 #else
-#define DEFINE_HOOK(name, linkage) static struct hook hook_##name = {NULL, watch_##name, #name}
+#define DEFINE_HOOK(name) static struct hook hook_##name = {NULL, watch_##name, #name}
+#define DEFINE_ALLOCATOR_HOOK(name, in_libc) DEFINE_HOOK(name)
 #endif
 
-#define HOOK_WITH(linkage, type, name, parameters) \
-    static type watch_##name parameters;           \
-    DEFINE_HOOK(name, linkage);                    \
+#define HOOK_WITH(definition, type, name, parameters) \
+    static type watch_##name parameters;              \
+    definition;                                       \
     static type watch_##name parameters
-#define HOOK(type, name, parameters) HOOK_WITH(, type, name, parameters)
-#define HOOK_IF_LINKED(type, name, parameters) \
-    HOOK_WITH(__attribute__((weak)), type, name, parameters)
+#define HOOK(type, name, parameters) HOOK_WITH(DEFINE_HOOK(name), type, name, parameters)
+/* For INSTR_WATCHED_IF_LINKED. `in_libc` is another name of libc's version. */
+#define HOOK_IF_LINKED(type, name, in_libc, parameters) \
+    HOOK_WITH(DEFINE_ALLOCATOR_HOOK(name, in_libc), type, name, parameters)
 
 #endif

@@ -25,7 +25,8 @@ def bench_api() -> None:
     for what, label, _ in USES:
         show(label, took[what], "ns")
     show("INSTR_REGION / a traced call", took["region"] / took["call"], "x", at_most=1.2)
-    show("instr_region_begin and _end / a traced call", took["pair"] / took["call"], "x")
+    show("instr_region_begin and _end / a traced call", took["pair"] / took["call"], "x",
+         at_most=1.2)
 
 
 if __name__ == "__main__":

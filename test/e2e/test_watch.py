@@ -177,6 +177,24 @@ class Memory(Watching):
             self.assertIn("main;malloc", self.paths())
             self.assertEqual(self.allocated(), {})
 
+    def test_a_static_allocator_whose_aligned_forms_lie_in_a_member_of_their_own(self):
+        self.write("plain.c", """
+            #include <stddef.h>
+            static char heap[1 << 20]; static size_t used;
+            void *malloc(size_t size) { used += (size + 15) & -16; return heap + sizeof heap - used; }
+            void free(void *block) {}
+            void *calloc(size_t count, size_t size) { return malloc(count * size); }
+            void *realloc(void *old, size_t size) { return malloc(size); }
+        """)
+        self.write("aligned.c", "void *memalign(long alignment, long size) { return (void *)7; }")
+        self.write("main.c", """
+            #include <malloc.h>
+            int main(void) { return malloc(1) ? (long)memalign(64, 1) : 0; }
+        """)
+        self.call("cc", "-fno-builtin", "-c", "plain.c", "aligned.c")
+        self.call("ar", "rc", "libown.a", "plain.o", "aligned.o")
+        self.call(self.build("main.c", "-fno-builtin", "-static", "-L.", "-lown"), status=7)
+
 
 class Everything(Watching):
     def test_all_are_off_by_default(self):
@@ -226,3 +244,7 @@ class Everything(Watching):
         self.call("cc", "-shared", "-fPIC", "lib/loaded.c", "-o", "lib/libloaded.so")
         self.watch("+io", program("resources", f"-Wl,-rpath={self.dir}/lib"), "loads")
         self.assertEqual(self.files(), {"early": (0, 2), "used": (0, 6)})
+
+    def test_a_table_alone_says_what_the_run_did_not_keep(self):
+        self.watch("+io", program("resources"), "files", env={"INSTR_MODE": "profile"})
+        self.assertIn("no events", self.instr("report", "--table", "io").stdout)

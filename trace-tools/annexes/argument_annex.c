@@ -1,7 +1,7 @@
 #include "annex.h"
 
 #include "analysis/by_argument.h"
-#include "commands/ranking.h"
+#include "output/cost_table.h"
 
 #define TABLE_NAME "arguments"
 

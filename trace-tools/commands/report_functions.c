@@ -186,5 +186,7 @@ bool report_functions(Trace *trace, Output *output, GError **error)
                   table ? chosen_top : MIN(chosen_top, ROWS_OF_AN_ANNEX));
     if (is_only_sampled && !table)
         write_footer(output, trace, &profile->totals, 0);
+    else if (table && !g_str_equal(table, FUNCTION_TABLE) && chosen_format == TABLE_TEXT)
+        write_remarks(output, trace);
     return true;
 }
