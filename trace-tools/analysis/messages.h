@@ -39,7 +39,7 @@ typedef struct matcher Matcher;
 
 Matcher *matcher_new(const Trace *trace, const Ranks *ranks, message_consumer *consume,
                      void *context);
-void matcher_take(Matcher *matcher, struct rank rank, struct sighting *sightings, size_t count);
+void matcher_take(Matcher *matcher, struct rank own, struct sighting *sightings, size_t count);
 /* Gives those that still lack something, and frees the matcher. */
 void matcher_finish(Matcher *matcher);
 

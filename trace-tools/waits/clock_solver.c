@@ -111,6 +111,7 @@ static void place(struct solver *solver, uint32_t own)
     struct solved_clock *clock = &solver->clocks[own];
     struct state *state = &solver->states[own];
     GArray *leaders = solver->states[clock->kin].leaders;
+    g_assert(leaders);
     state->is_placed = true;
     for (guint i = 0; i < MIN(leaders->len, KIN_TRIED); i++) {
         uint32_t leader = g_array_index(leaders, uint32_t, i ? leaders->len - i : 0);

@@ -37,7 +37,7 @@ typedef void gathering_consumer(void *context, const struct gathering *gathering
 typedef struct gatherer Gatherer;
 
 Gatherer *gatherer_new(const Trace *trace, gathering_consumer *consume, void *context);
-void gatherer_take(Gatherer *gatherer, struct rank rank, const struct sighting *sightings,
+void gatherer_take(Gatherer *gatherer, struct rank own, const struct sighting *sightings,
                    size_t count);
 /* Gives those that still lack something, and frees the gatherer. */
 void gatherer_finish(Gatherer *gatherer);

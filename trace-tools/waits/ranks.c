@@ -133,7 +133,7 @@ void ranks_tell_gaps(const Ranks *ranks, GPtrArray *sentences)
     uint64_t expected = 0;
     for (guint i = 0; i < members->len; i++) {
         const struct member *member = members->pdata[i];
-        const struct member *next = i + 1 < members->len ? members->pdata[i + 1] : NULL;
+        const struct member *next = members->pdata[MIN(i + 1, members->len - 1)];
         const struct job *job = keyed_find(ranks->jobs, KEY(member->key.words[0]));
         uint64_t rank = member->key.words[1];
         uint32_t end = member->node->status.end;
@@ -141,7 +141,7 @@ void ranks_tell_gaps(const Ranks *ranks, GPtrArray *sentences)
         expected = rank + 1;
         if (end == INSTR_END_UNKNOWN || end == INSTR_END_SIGNAL)
             enrol(member->node->running ? &running : &killed, rank, rank + 1);
-        if (!next || next->key.words[0] != member->key.words[0]) {
+        if (next == member || next->key.words[0] != member->key.words[0]) {
             enrol(&missing, expected, job ? job->size : 0);
             expected = 0;
         }
