@@ -52,8 +52,8 @@ $(call part_cflags,test/fuzz/selection,-Iinstrumentor $(GLIB_CFLAGS))
 
 $(BUILD)/fuzz/reader: test/fuzz/reader_fuzz.c $(filter-out %/main.c,$(TOOL_SOURCES))
 	@mkdir -p $@.corpus
-	$(FUZZ_CC) -Itrace-tools -o $@ $^ $(trace-tools_LIBS) $(GLIB_LIBS)
-	cp test/fixtures/*/merged.trc test/fixtures/*/run/* $@.corpus
+	$(FUZZ_CC) -Itrace-tools $(OTF2_CFLAGS) -o $@ $^ $(trace-tools_LIBS) $(GLIB_LIBS)
+	for file in $$(find test/fixtures -name "*.trc"); do cp $$file $@.corpus/$$(echo $$file | tr / -); done
 
 $(BUILD)/fuzz/selection: test/fuzz/selection_fuzz.c $(INSTRUMENTOR_COMMON)
 	@mkdir -p $@.corpus

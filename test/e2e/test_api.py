@@ -70,7 +70,7 @@ class Header(WrapperCase):
         self.write("empty.s", "")
         for compiler in "gcc", "clang":
             self.assertIn("__instr_mark", self.cc(compiler, "-E", "all.c").stdout)
-            self.assertIn("include/instr.h", self.cc(compiler, "-M", "all.c").stdout)
+            self.assertIn("libexec/instr/header/instr.h", self.cc(compiler, "-M", "all.c").stdout)
             for args in ["-S", "all.c"], ["all.h"], ["conftest.c"], ["-c", "all.c", "empty.s"]:
                 self.assertEqual(self.cc(compiler, "-Werror", *args).stderr, "")
         self.cc("-m32", "-c", "all.c")

@@ -2,7 +2,10 @@
 #include "analysis/call_tree.h"
 #include "analysis/chronicle.h"
 #include "analysis/fate.h"
+#include "analysis/one_clock.h"
 #include "analysis/profile.h"
+#include "analysis/remarks.h"
+#include "annexes/annexes.h"
 #include "export/exporters.h"
 #include "export/merged.h"
 
@@ -12,6 +15,7 @@
 
 static void read_every_way(Trace *trace)
 {
+    trace_correct_clocks(trace);
     g_autoptr(Profile) profile = profile_new(trace);
     g_autoptr(CallTree) tree = call_tree_new(trace);
     if (profile->totals.cost.calls != tree->totals.cost.calls ||
@@ -24,8 +28,21 @@ static void read_every_way(Trace *trace)
         g_array_unref(thread_last_stack(trace, thread));
 
     g_autoptr(Output) output = output_open("/dev/null", NULL);
-    export_chrome(trace, output);
-    export_perfetto(trace, output);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Annexes) annexes = annexes_new(trace, profile, NULL, &error);
+    if (annexes)
+        annexes_write(annexes, NULL, output, TABLE_TEXT, UINT64_MAX);
+    exporter *const exporters[] = {export_chrome, export_perfetto, export_callgrind, export_flame};
+    for (size_t i = 0; i < G_N_ELEMENTS(exporters); i++) {
+        g_autoptr(GPtrArray) remarks = trace_remarks(trace);
+        struct conversion conversion = {trace, output, .max_events = NO_EVENT_LIMIT,
+                                        .remarks = remarks};
+        exporters[i](&conversion);
+        g_clear_error(&conversion.error);
+    }
+    export_merged(trace, output);
+    trace->focus.since_ns = trace_duration_ns(trace) / 2;
+    trace->focus.min_duration_ns = 100;
     export_merged(trace, output);
 }
 
