@@ -2,12 +2,12 @@
 #include "analysis/call_tree.h"
 #include "analysis/chronicle.h"
 #include "analysis/fate.h"
-#include "analysis/one_clock.h"
 #include "analysis/profile.h"
 #include "analysis/remarks.h"
 #include "annexes/annexes.h"
 #include "export/exporters.h"
 #include "export/merged.h"
+#include "waits/one_clock.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

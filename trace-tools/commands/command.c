@@ -1,6 +1,5 @@
 #include "command.h"
 
-#include "analysis/one_clock.h"
 #include "analysis/remarks.h"
 #include "focus_options.h"
 #include "instr_quantity.h"
@@ -8,6 +7,7 @@
 #include "reader/printable.h"
 #include "reader/runs.h"
 #include "reader/team.h"
+#include "waits/one_clock.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "analysis/messages.h"
+#include "waits/messages.h"
 #include "gaps.h"
 #include "ranking.h"
 #include "waits/keyed.h"

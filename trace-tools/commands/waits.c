@@ -1,7 +1,7 @@
-#include "analysis/waits.h"
-#include "analysis/critical_path.h"
+#include "waits/waits.h"
 #include "gaps.h"
 #include "ranking.h"
+#include "waits/critical_path.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "arrows.h"
 
-#include "analysis/messages.h"
+#include "waits/messages.h"
 
 struct arrows {
     GHashTable *by_thread[2]; /* heads, then tails */

@@ -1,8 +1,8 @@
 /* Messages: as arrows on the timeline, and as a matrix for a range. */
 #include "traffic.h"
 
-#include "analysis/messages.h"
 #include "viewer.h"
+#include "waits/messages.h"
 
 enum {
     MOST_KEPT = 2000000

@@ -1,8 +1,8 @@
 #include "delays.h"
 
-#include "analysis/messages.h"
 #include "gatherings.h"
 #include "keyed.h"
+#include "messages.h"
 #include "output/format.h"
 #include "rounds.h"
 

@@ -1,8 +1,8 @@
 /* Point-to-point messages, each with its send and its receive. */
-#ifndef ANALYSIS_MESSAGES_H
-#define ANALYSIS_MESSAGES_H
+#ifndef WAITS_MESSAGES_H
+#define WAITS_MESSAGES_H
 
-#include "waits/ranks.h"
+#include "ranks.h"
 
 struct message_end {
     const struct thread *thread; /* NULL if this end is not in the trace */

@@ -3,11 +3,11 @@
  * thread, and at each wait over to the thread that ended it. The focus chooses which of it is
  * shown.
  */
-#ifndef ANALYSIS_CRITICAL_PATH_H
-#define ANALYSIS_CRITICAL_PATH_H
+#ifndef WAITS_CRITICAL_PATH_H
+#define WAITS_CRITICAL_PATH_H
 
-#include "waits/call_paths.h"
-#include "waits/keyed.h"
+#include "call_paths.h"
+#include "keyed.h"
 
 struct critical_row {
     struct key key;

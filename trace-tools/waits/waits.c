@@ -1,8 +1,8 @@
 #include "waits.h"
 
+#include "each_thread.h"
 #include "reader/team.h"
-#include "waits/each_thread.h"
-#include "waits/retrace.h"
+#include "retrace.h"
 
 enum {
     DELAYS_PER_BATCH = 1 << 16,

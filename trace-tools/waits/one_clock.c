@@ -1,10 +1,10 @@
 #include "one_clock.h"
 
+#include "clock_solver.h"
+#include "gatherings.h"
 #include "messages.h"
 #include "reader/clocks.h"
-#include "waits/clock_solver.h"
-#include "waits/gatherings.h"
-#include "waits/rounds.h"
+#include "rounds.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 #include "critical_path.h"
 
+#include "delays.h"
+#include "each_thread.h"
 #include "reader/team.h"
-#include "waits/delays.h"
-#include "waits/each_thread.h"
-#include "waits/retrace.h"
+#include "retrace.h"
 
 struct handover {
     uint64_t time_ns;

@@ -1,7 +1,7 @@
 /* Corrects the hosts' clocks, which the reader has placed by the wall clock, by what MPI has seen.
  */
-#ifndef ANALYSIS_ONE_CLOCK_H
-#define ANALYSIS_ONE_CLOCK_H
+#ifndef WAITS_ONE_CLOCK_H
+#define WAITS_ONE_CLOCK_H
 
 #include "reader/trace.h"
 

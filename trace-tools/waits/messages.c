@@ -1,7 +1,7 @@
 #include "messages.h"
 
-#include "waits/keyed.h"
-#include "waits/rounds.h"
+#include "keyed.h"
+#include "rounds.h"
 
 /* A message of which something is still to come. */
 struct flight {

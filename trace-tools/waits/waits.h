@@ -1,9 +1,9 @@
 /* The waits in the trace's focus, added up by who waited where, and for whom. */
-#ifndef ANALYSIS_WAITS_H
-#define ANALYSIS_WAITS_H
+#ifndef WAITS_WAITS_H
+#define WAITS_WAITS_H
 
-#include "waits/delays.h"
-#include "waits/keyed.h"
+#include "delays.h"
+#include "keyed.h"
 
 struct wait_row {
     struct key key;
