@@ -13,6 +13,7 @@ USES = [(["blocking"], "MPI_Send, MPI_Recv"),
         (["exchange"], "MPI_Sendrecv"),
         (["collective"], "MPI_Allreduce"),
         (["poll"], "MPI_Iprobe"),
+        (["non-blocking", "duplicate"], "the three in another communicator"),
         (["non-blocking", "multiple"], "the three under MPI_THREAD_MULTIPLE")]
 SETTINGS = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_pml": "ob1", "UCX_TLS": "self,sm"}
 

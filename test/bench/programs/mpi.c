@@ -16,9 +16,11 @@ int main(int argc, char **argv)
 {
     int out = 0, in, flag, level, calls = 1;
     MPI_Request requests[2];
-    MPI_Comm comm;
-    MPI_Init_thread(&argc, &argv, argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
-    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm comm = MPI_COMM_WORLD;
+    char option = argc > 2 ? argv[2][0] : 0;
+    MPI_Init_thread(&argc, &argv, option == 'm' ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
+    if (option == 'd')
+        MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     char what = argv[1][0];
     double start = cpu_ns();
     for (int i = 0; i < ROUNDS; i++) {
