@@ -40,7 +40,7 @@ static bool read_fields(struct message_note *note)
     case INSTR_NOTE_##name:     \
         return fields true;
     switch (note->type) {
-        INSTR_MESSAGE_FIELDS(READ_NOTE, READ_FIELD)
+        INSTR_MESSAGE_FIELDS(READ_NOTE, READ_FIELD) /* NOLINT(bugprone-branch-clone) */
     default:
         return false;
     }

@@ -27,6 +27,7 @@ void calls_unlock(void)
         lock_release(&lock);
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.CallAndMessage): the callee reads only the words that it takes */
 static int pass_to(mpi_entry *entry, const struct call *call)
 {
     const word *a = call->arguments;
@@ -34,6 +35,7 @@ static int pass_to(mpi_entry *entry, const struct call *call)
         return entry(a[0], a[1], a[2], a[3], a[4], a[5], a[6]);
     return entry(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
 }
+/* NOLINTEND(clang-analyzer-core.CallAndMessage) */
 
 int forward_in_order(struct call *call)
 {

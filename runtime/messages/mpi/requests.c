@@ -150,7 +150,7 @@ int handle_completion(struct call *call)
     } kept;
     struct room room = kept;
     size_t size = batch.count * BYTES_EACH;
-    if (room.size < size) {
+    if (!room.start || room.size < size) {
         room = (struct room){memory_resize(room.start, room.size, size), size};
         if (!room.start) {
             follows_messages = false;
