@@ -43,7 +43,8 @@ static void read_chunk(ChunkReader *reader, Trace *trace, struct level *finest,
 
 static void finish_levels(struct level *finest, struct record *record)
 {
-    for (struct level *level = finest; level; level = level->coarser) {
+    for (int finer = 0; finer < LEVELS; finer++) {
+        struct level *level = finest - finer;
         outline_end(&level->outline);
         GArray *blips = level->blips.all;
         blips_sort(blips);

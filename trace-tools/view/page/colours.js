@@ -36,7 +36,7 @@ export function colourOf(name) {
     // Yellows and greens look lighter than other hues, and purples darker.
     const glare = hue > 45 && hue < 180 ? 7 : hue > 240 && hue < 320 ? -4 : 0;
     const saturation = 68 - 4 * tone - 3 * Math.abs(glare);
-    colour = theme.isDark ? `hsl(${hue} ${saturation - 18}% ${37 + 4 * tone - glare}%)`
+    colour = theme.isDark ? `hsl(${hue} ${saturation - 18}% ${33 + 3 * tone - glare}%)`
       : `hsl(${hue} ${saturation}% ${72 + 4 * tone - glare}%)`;
     known.set(name, colour);
   }

@@ -133,7 +133,8 @@ export function drawHatching(context, left, right, y, height, title) {
 export const isTracerWork = ([, , , word]) => word === 'flush' || word === 'setup';
 /** @param {Blip} blip */
 export const blipTitle = ([, , , word, name]) =>
-  (!name ? word : ['mark', 'timer', 'event'].includes(word) ? name : `${word} ${name}`);
+  (name && (name.includes(word) || ['mark', 'timer', 'event'].includes(word)) ? name
+    : `${word} ${name}`.trim());
 
 /** @param {Scale} scale @param {Blip[]} blips */
 export const onScreen = (scale, blips) =>
