@@ -2,7 +2,7 @@
 import math
 import re
 
-from made_job import AWAIT, CANCELLED, MS, SEQUENCE, Rank, ring
+from made_job import AWAIT, CANCELLED, MS, SENT, SEQUENCE, Rank, ring
 from mpis import for_each_mpi, launch, mpi_program
 from support import BUILD, CC_INSTR, PROGRAMS, ROOT, Case
 
@@ -44,6 +44,20 @@ class Planted(Waits):
             "late_sum": "collective", "late_root": "collective"})
         self.assertEqual((rows[0]["cause_node"], rows[0]["cause_busy_path"]), ("1", "main;plant;dawdle"))
         self.assertIn(("dawdle", "1"), [(row["function"], row["node"]) for row in self.table("waits", "--critical-path", "--top", 2)])
+
+    @for_each_mpi
+    def test_probes_requests_and_other_communicators(self, mpi):
+        printed = launch(self, mpi, "-n", 2, mpi_program(mpi, "mpi_delay_variants")).stdout
+        self.assert_found(printed, {
+            **dict.fromkeys(["probe", "matched_probe", "any_and_cancel", "persistent_receive", "swap"], "late_sender"),
+            **dict.fromkeys(["two_collectives", "broadcast", "duplicate"], "collective"),
+            "persistent_send": "late_receiver"})
+        self.assertEqual({row["function"] for row in self.table("waits", "--tag", 2)}, {"matched_probe"})
+        rows = self.table("messages", "--by", "tag,communicator")
+        self.assertEqual({(row["messages"], row["bytes"], row["unmatched"]) for row in rows}, {("1", "4", "0")})
+        self.assertCountEqual([(row["from"] + row["to"], row["tag"], row["communicator"].split()[0]) for row in rows],
+                              [*(("10", tag, "reversed") for tag in "12346"), ("01", "5", "reversed"),
+                               ("01", "6", "reversed"), ("01", "6", "copy"), ("10", "6", "copy")])
 
     def test_waits_of_threads_are_found(self):
         app = self.build(PROGRAMS / "thread_delays.c", "-fopenmp", "-pthread")
@@ -111,6 +125,32 @@ class Made(Waits):
         first.receive(1, 10, 55)
         self.job(first, second)
         self.assertEqual(self.waits(), [("late_sender", 0, 40, "1")])
+        self.assertEqual([list(row.values()) for row in self.table("messages", "run")], [["1", "0", "1", "8", "0"]])
+
+    def test_sends_move_up_however_late_a_cancellation_is_noted(self):
+        for calls_between in 0, 150000:
+            first, second = Rank(0, 2), Rank(1, 2)
+            for request, time in enumerate([20, 30, 50], 1):
+                second.call("MPI_Isend", time, time + 1, [second.send_note(0, size=10 * request, request=request)])
+            second.send(0, 80, 81, size=1)
+            second.send(0, 120, 121, size=2)
+            for begin, end in (10, 55), (60, 85), (90, 125):
+                first.receive(1, begin, end)
+            for time in range(200, 200 + calls_between):
+                second.call("work", time, time)
+            for time, note in enumerate([(CANCELLED, 1, 0, 0, 1, 1), (CANCELLED, 1, 0, 0, 2, 2), (SENT, 1, 0, 0, 3, 3)], MS):
+                second.call("MPI_Wait", time, time, after=[note])
+            self.job(first, second)
+            self.assertEqual(sorted(wait[2] for wait in self.waits()), [40, 50])
+            self.assertEqual([list(row.values()) for row in self.table("messages", "run")], [["1", "0", "3", "33", "0"]])
+
+    def test_a_send_that_fails_is_no_message(self):
+        first, second = Rank(0, 2), Rank(1, 2)
+        second.call("MPI_Send", 20, 21, [second.send_note(0, size=1000)], [(CANCELLED, 1, 0, 0, 0, 1)])
+        second.counts.clear()
+        second.send(0, 50, 51)
+        first.receive(1, 10, 55)
+        self.job(first, second)
         self.assertEqual([list(row.values()) for row in self.table("messages", "run")], [["1", "0", "1", "8", "0"]])
 
     def test_a_hung_job_with_a_missing_rank_gives_a_partial_answer(self):

@@ -3,12 +3,25 @@
 #include "keyed.h"
 #include "rounds.h"
 
+enum {
+    MOST_HELD = 1 << 16 /* behind one send, since a freed request is never seen to complete */
+};
+
 /* A message of which something is still to come. */
 struct flight {
     struct key key;
     struct message message;
     int32_t sender, receiver;
-    uint64_t send_request;
+    uint64_t send_request, received_bytes;
+    /* How far it is behind a send that may yet be cancelled, which would renumber it; or 0. */
+    uint32_t held;
+    bool holds_next;
+};
+
+/* A send that has moved up, and whose later notes still have its old sequence. */
+struct moved_send {
+    struct key key;
+    uint64_t sequence;
 };
 
 /* A receive that has begun, or has ended and waits to be told its sequence. */
@@ -23,14 +36,14 @@ struct matcher {
     const Ranks *ranks;
     message_consumer *consume;
     void *context;
-    GHashTable *flights, *requests;
+    GHashTable *flights, *requests, *moved_sends;
 };
 
 Matcher *matcher_new(const Trace *trace, const Ranks *ranks, message_consumer *consume,
                      void *context)
 {
     Matcher *matcher = g_new(Matcher, 1);
-    *matcher = (Matcher){trace, ranks, consume, context, keyed_new(), keyed_new()};
+    *matcher = (Matcher){trace, ranks, consume, context, keyed_new(), keyed_new(), keyed_new()};
     return matcher;
 }
 
@@ -54,21 +67,43 @@ static struct flight *find_flight(Matcher *matcher, struct rank own,
 static void give(Matcher *matcher, struct flight *flight)
 {
     struct message *message = &flight->message;
-    if (!message->from.thread)
+    if (!message->from.thread) {
         message->from.node = ranks_node_number(matcher->ranks, message->job, flight->sender);
+        message->bytes = flight->received_bytes;
+    }
     if (!message->to.thread)
         message->to.node = ranks_node_number(matcher->ranks, message->job, flight->receiver);
     if (message->from.thread || message->to.thread)
         matcher->consume(matcher->context, message);
 }
 
-static void land_if_whole(Matcher *matcher, struct flight *flight, const struct sighting *sighting)
+/* The one so much later on the same channel, if its send is known. */
+static struct flight *neighbour(const Matcher *matcher, const struct flight *flight, int distance)
 {
-    const struct message *message = &flight->message;
-    if (sighting->sequence && !(message->from.thread && message->to.thread && message->sent.end))
-        return;
-    give(matcher, flight);
-    g_hash_table_remove(matcher->flights, flight);
+    struct key key = flight->key;
+    key.words[0] += (uint64_t)distance;
+    struct flight *found = key.words[0] ? keyed_find(matcher->flights, key) : NULL;
+    return found && found->message.from.thread ? found : NULL;
+}
+
+static bool send_is_settled(const struct flight *flight)
+{
+    return flight->message.from.thread && flight->message.sent.end && !flight->held;
+}
+
+/* Also those that it has held. One with no sequence will never be more whole than it is. */
+static void land_if_whole(Matcher *matcher, struct flight *flight)
+{
+    while (flight && (!flight->key.words[0] || send_is_settled(flight))) {
+        struct flight *next = flight->holds_next ? neighbour(matcher, flight, 1) : NULL;
+        flight->holds_next = false;
+        if (!flight->key.words[0] || flight->message.to.thread) {
+            give(matcher, flight);
+            g_hash_table_remove(matcher->flights, flight);
+        }
+        if ((flight = next))
+            flight->held = 0;
+    }
 }
 
 static struct message_end end_of(const Matcher *matcher, const struct sighting *sighting)
@@ -78,18 +113,46 @@ static struct message_end end_of(const Matcher *matcher, const struct sighting *
                                 sighting->stay};
 }
 
+static struct key request_key(struct rank own, const struct sighting *sighting)
+{
+    return KEY(own.job, own.rank, sighting->request);
+}
+
 static void take_send(Matcher *matcher, struct rank own, const struct sighting *sighting)
 {
     struct flight *flight = find_flight(matcher, own, sighting);
-    if (sighting->type == INSTR_NOTE_SEND) {
-        flight->message.from = end_of(matcher, sighting);
-        flight->message.bytes = sighting->bytes;
-        flight->message.is_buffered = sighting->flags & INSTR_SEND_BUFFERED;
-        flight->send_request = sighting->request;
-    }
-    if (sighting->type == INSTR_NOTE_SENT || !sighting->request)
+    flight->message.from = end_of(matcher, sighting);
+    flight->message.bytes = sighting->bytes;
+    flight->message.is_buffered = sighting->flags & INSTR_SEND_BUFFERED;
+    flight->send_request = sighting->request;
+    if (!sighting->request)
         flight->message.sent = sighting->stay;
-    land_if_whole(matcher, flight, sighting);
+    struct flight *before = neighbour(matcher, flight, -1);
+    if (before && !send_is_settled(before) && before->held < MOST_HELD) {
+        before->holds_next = true;
+        flight->held = before->held + 1;
+    }
+    land_if_whole(matcher, flight);
+}
+
+/* For the note that completes or cancels it. */
+static struct flight *find_ending_send(Matcher *matcher, struct rank own, struct sighting *sighting)
+{
+    struct moved_send *moved = g_hash_table_size(matcher->moved_sends)
+                                   ? keyed_find(matcher->moved_sends, request_key(own, sighting))
+                                   : NULL;
+    if (moved) {
+        sighting->sequence = moved->sequence;
+        g_hash_table_remove(matcher->moved_sends, moved);
+    }
+    return find_flight(matcher, own, sighting);
+}
+
+static void take_sent(Matcher *matcher, struct rank own, struct sighting *sighting)
+{
+    struct flight *flight = find_ending_send(matcher, own, sighting);
+    flight->message.sent = sighting->stay;
+    land_if_whole(matcher, flight);
 }
 
 static void add_receive(Matcher *matcher, struct rank own, const struct sighting *sighting,
@@ -98,14 +161,8 @@ static void add_receive(Matcher *matcher, struct rank own, const struct sighting
     struct flight *flight = find_flight(matcher, own, sighting);
     flight->message.to = end_of(matcher, sighting);
     flight->message.posted = posted;
-    if (!flight->message.from.thread)
-        flight->message.bytes = sighting->bytes;
-    land_if_whole(matcher, flight, sighting);
-}
-
-static struct key request_key(struct rank own, const struct sighting *sighting)
-{
-    return KEY(own.job, own.rank, sighting->request);
+    flight->received_bytes = sighting->bytes;
+    land_if_whole(matcher, flight);
 }
 
 static void take_receive(Matcher *matcher, struct rank own, const struct sighting *sighting)
@@ -133,55 +190,57 @@ static void take_probe(Matcher *matcher, struct rank own, const struct sighting 
         message->probed = sighting->stay;
 }
 
-static void take_cancellation(Matcher *matcher, struct rank own, const struct sighting *sighting)
+static void copy_send(struct flight *to, const struct flight *from)
+{
+    to->message.from = from->message.from;
+    to->message.bytes = from->message.bytes;
+    to->message.is_buffered = from->message.is_buffered;
+    to->message.sent = from->message.sent;
+    to->send_request = from->send_request;
+}
+
+/* The sends that have followed a cancelled one each move up by one. */
+static void take_cancellation(Matcher *matcher, struct rank own, struct sighting *sighting)
 {
     struct key key = request_key(own, sighting);
     g_hash_table_remove(matcher->requests, &key);
-    struct flight *flight = sighting->sequence ? find_flight(matcher, own, sighting) : NULL;
-    if (flight && flight->send_request == sighting->request)
-        flight->message.from = (struct message_end){0};
+    if (!sighting->sequence)
+        return;
+    struct flight *first = find_ending_send(matcher, own, sighting), *last = first;
+    if (first->message.from.thread && first->send_request != sighting->request)
+        return;
+    for (struct flight *next; (next = neighbour(matcher, last, 1)); last = next) {
+        copy_send(last, next);
+        if (!last->message.sent.end)
+            KEYED_ENTRY(struct moved_send, matcher->moved_sends,
+                        KEY(own.job, own.rank, last->send_request))
+                ->sequence = last->key.words[0];
+    }
+    copy_send(last, &(struct flight){0});
+    last->held = 0;
+    land_if_whole(matcher, first);
 }
 
-struct channel {
-    struct key key;
-    uint64_t void_sends; /* that have begun and are not cancelled yet */
-};
-
-/* Takes out the sends that are cancelled later, and renumbers those in between. */
-static void undo_cancelled_sends(struct sighting *sightings, size_t count)
+/* A blocking send that has failed must not land before the note that says so. */
+static bool fails_in_its_call(const struct sighting *send, const struct sighting *end)
 {
-    g_autoptr(GHashTable) channels = NULL;
-    g_autoptr(GHashTable) requests = NULL;
-    for (struct sighting *sighting = sightings + count; sighting-- > sightings;) {
-        bool cancels = sighting->type == INSTR_NOTE_CANCELLED && sighting->sequence;
-        if (!cancels && !(channels && sighting->type == INSTR_NOTE_SEND))
-            continue;
-        if (!channels) {
-            channels = keyed_new();
-            requests = keyed_new();
-        }
-        struct key key = KEY(sighting->group, BOTH(sighting->peer, sighting->tag));
-        struct channel *channel = KEYED_ENTRY(struct channel, channels, key);
-        key.words[2] = sighting->request;
-        if (cancels) {
-            channel->void_sends++;
-            KEYED_ENTRY(struct key, requests, key);
-        } else if (g_hash_table_remove(requests, &key)) {
-            channel->void_sends--;
-            sighting->type = 0;
-        } else {
-            sighting->sequence -= MIN(channel->void_sends, sighting->sequence);
-        }
-    }
+    for (const struct sighting *later = send + 1;
+         !send->request && later < end && later->stay.thread == send->stay.thread &&
+         later->stay.begin_ns == send->stay.begin_ns;
+         later++)
+        if (later->type == INSTR_NOTE_CANCELLED && later->sequence)
+            return true;
+    return false;
 }
 
 void matcher_take(Matcher *matcher, struct rank own, struct sighting *sightings, size_t count)
 {
-    undo_cancelled_sends(sightings, count);
-    for (const struct sighting *sighting = sightings; sighting < sightings + count; sighting++) {
+    for (struct sighting *sighting = sightings; sighting < sightings + count; sighting++) {
         uint32_t type = sighting->type;
-        if (type == INSTR_NOTE_SEND || type == INSTR_NOTE_SENT)
+        if (type == INSTR_NOTE_SEND && !fails_in_its_call(sighting, sightings + count))
             take_send(matcher, own, sighting);
+        else if (type == INSTR_NOTE_SENT)
+            take_sent(matcher, own, sighting);
         else if (type == INSTR_NOTE_POST || type == INSTR_NOTE_RECEIVE ||
                  type == INSTR_NOTE_SEQUENCE)
             take_receive(matcher, own, sighting);
@@ -205,6 +264,7 @@ void matcher_finish(Matcher *matcher)
         give(matcher, flight);
     g_hash_table_unref(matcher->flights);
     g_hash_table_unref(matcher->requests);
+    g_hash_table_unref(matcher->moved_sends);
     g_free(matcher);
 }
 
