@@ -93,7 +93,7 @@ static inline void mark_changed(struct fold *fold, uint32_t number)
 /* NO_PATH if the recording has stopped. Without `is_needed`, also if there is no more room. */
 static uint32_t find_path(struct fold *fold, uint32_t parent, uint32_t code, bool is_needed)
 {
-    uint64_t key = (uint64_t)parent << 32 | code;
+    uint64_t key = parent * (UINT64_C(1) << 32) + code;
     uint32_t child = find_link(fold->links, fold->link_count, key)->child;
     if (child != NO_PATH || (!space_take_path() && !is_needed) ||
         (fold->path_count == fold->path_room && !grow(fold)) ||

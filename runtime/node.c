@@ -205,8 +205,10 @@ static int add_mutable(struct file *file, const struct node_area *area, uint64_t
                                        .flags = INSTR_BLOCK_MUTABLE,
                                        .head_size = area->head ? sizeof(uint64_t) : 0,
                                        .body_size = (uint32_t)area->size};
-    memcpy(start.rest, area->head, start.block.head_size);
-    memcpy(start.rest + start.block.head_size, area->opening, area->opening_size);
+    if (area->head)
+        memcpy(start.rest, area->head, start.block.head_size);
+    if (area->opening)
+        memcpy(start.rest + start.block.head_size, area->opening, area->opening_size);
     instr_block_finish(&start.block);
     size_t before_body = sizeof start.block + start.block.head_size;
     *body_offset = file->size + before_body;

@@ -12,7 +12,7 @@ lint-format:
 
 lint-scripts: $(NPM_TOOLS)
 	pyflakes3 test
-	shellcheck quickstart .ci/run
+	shellcheck quickstart .ci/run docs/man-page trace-tools/completion.bash
 	$(NPM_TOOLS)/.bin/eslint --config test/interop/eslint.config.cjs test/interop
 
 lint-page: $(NPM_TOOLS)

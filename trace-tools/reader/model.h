@@ -4,6 +4,11 @@
 
 #include "trace.h"
 
+static inline int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
 Trace *trace_new(const char *path);
 
 /* The number of the function with this name and place, which is added if it is new. */
