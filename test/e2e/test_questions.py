@@ -11,6 +11,25 @@ SPREAD = "function min_ns mean_ns max_ns imbalance_permille max_node"
 SLOWEST = "duration_ns time_ns thread stack unfinished"
 
 
+class IdleThreads(Planted):
+    def hints(self, threads, calls, *options, **status):
+        node = PlacedNode().play(*[call("hot", 10)] * 100)
+        for thread in range(1, threads + 1):
+            node.events(*calls, thread=thread)
+        lines = self.lines("report", *options, self.save(node, end_ns=1000, **status))
+        return sum("--under FUNCTION" in line for line in lines)
+
+    def test_the_footer_says_how_to_see_past_them(self):
+        one_call = (0, "+wait"), (990, "-")
+        short_calls = [event for time in range(0, 200, 20) for event in ((time, "+wait"), (time + 9, "-"))]
+        self.assertEqual(self.hints(4, one_call), 1)
+        self.assertEqual(self.hints(4, one_call, "--since", "500ns", "--until", "600ns"), 1)
+        self.assertEqual(self.hints(4, [*short_calls, (200, "+wait")], end=3, code=9), 1)
+        self.assertEqual(self.hints(4, one_call, "--under", "hot"), 0)
+        self.assertEqual(self.hints(1, one_call), 0)
+        self.assertEqual(self.hints(20, short_calls), 0)
+
+
 class Durations(Planted):
     def test_percentiles_are_within_one_per_cent_and_the_max_is_exact(self):
         chance = random.Random(1)

@@ -8,6 +8,7 @@
 enum {
     WIDEST_NAME_COLUMN = 40,
     ROWS_OF_AN_ANNEX = 20, /* beside the functions; --table gives them all */
+    MANY_THREADS = 3,
 };
 
 /* In the order of their sort keys. */
@@ -142,6 +143,36 @@ static uint64_t *find_percentiles(Trace *trace, Profile *profile, GArray *column
     return values;
 }
 
+/* How many threads spend much of the span in this function: in one call each, or until the end. */
+static uint64_t threads_staying_in(const struct cost *cost, uint64_t span_ns)
+{
+    uint64_t calls = MAX(cost->calls, 1), stays = cost->self_ns / MAX(span_ns / 2, 1);
+    return stays >= calls              ? MAX(calls, stays / 2)
+           : stays >= cost->unfinished ? cost->unfinished
+                                       : 0;
+}
+
+/* Wall time cannot tell waiting from work, so this is only a hint. */
+static void hint_at_idle_threads(Output *output, const Trace *trace, const GArray *rows)
+{
+    const struct focus *focus = &trace->focus;
+    if (focus->has_roots || focus->has_names ||
+        trace->note_groups & (metric_annex.note_groups | sample_annex.note_groups))
+        return;
+    uint64_t span_ns = MIN(focus->until_ns, trace_duration_ns(trace)) - focus->since_ns;
+    uint64_t threads = 0, staying_ns = 0, all_ns = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const struct cost *cost = g_array_index(rows, struct ranked, i).cost;
+        uint64_t staying = threads_staying_in(cost, span_ns);
+        threads += staying;
+        staying_ns += staying ? cost->self_ns : 0;
+        all_ns += cost->self_ns;
+    }
+    if (threads >= MANY_THREADS && threads > trace->nodes->len && staying_ns > all_ns / 2)
+        output_text(output, "Many threads stay in one function. If they are idle, use --under "
+                            "FUNCTION, or run with INSTR_METRICS=cpu or INSTR_SAMPLE=1000.\n");
+}
+
 static void write_functions(Output *output, Trace *trace, Profile *profile, const Annexes *annexes)
 {
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct ranked));
@@ -162,6 +193,7 @@ static void write_functions(Output *output, Trace *trace, Profile *profile, cons
     if (chosen_format == TABLE_TEXT) {
         write_for_people(output, &listing);
         write_footer(output, trace, &profile->totals, rows->len - listing.count);
+        hint_at_idle_threads(output, trace, rows);
     } else {
         write_for_programs(output, &listing);
     }
