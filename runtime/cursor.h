@@ -124,6 +124,12 @@ static inline uint64_t leading_bytes(const uint8_t *bytes, size_t size)
 {
     if (size >= sizeof(uint64_t))
         return *(const instr_u64 *)bytes;
+    if (size >= sizeof(uint32_t)) {
+        uint32_t first, last;
+        __builtin_memcpy(&first, bytes, sizeof first);
+        __builtin_memcpy(&last, bytes + size - sizeof last, sizeof last);
+        return first | (uint64_t)last << 8 * (size - sizeof last);
+    }
     uint64_t number = 0;
     while (size--)
         number = number << 8 | bytes[size];

@@ -5,7 +5,8 @@
 #include "section.h"
 
 /* Each slot's stamp follows from the last, so if a handler records in between, the rest fail. */
-static inline bool commit_note(unsigned type, const uint8_t *bytes, size_t size, bool is_timed)
+__attribute__((always_inline)) static inline bool commit_note(unsigned type, const uint8_t *bytes,
+                                                              size_t size, bool is_timed)
 {
     struct cursor *cursor = this_cursor;
     uint64_t state = cursor->state;

@@ -136,7 +136,37 @@ static size_t pack_many(struct instr_packer *packer, const uint64_t *slots, size
 
 #endif
 
-/* Plain calls with short notes among them, such as their arguments, where no group would hold. */
+/* Packs a whole note of a few slots, with no long time before it. Returns its slots, or else 0. */
+static inline size_t pack_small_note(uint8_t **out, uint64_t *time, uint32_t *note_groups,
+                                     const uint64_t *slots, size_t count)
+{
+    enum {
+        MOST_SLOTS = 8
+    };
+    size_t last = 0;
+    uint64_t slot = __atomic_load_n(slots, __ATOMIC_ACQUIRE);
+    while ((uint32_t)slot >> INSTR_SLOT_VALUE_BITS == INSTR_SLOT_BYTES) {
+        if (++last >= count || last == MOST_SLOTS)
+            return 0;
+        slot = __atomic_load_n(&slots[last], __ATOMIC_ACQUIRE);
+    }
+    unsigned type = (uint8_t)(slot >> INSTR_SLOT_NOTE_TYPE_SHIFT), size = (uint16_t)slot;
+    int64_t since = (int64_t)((slot >> 32) - *time);
+    uint64_t delta = since > 0 ? (uint64_t)since : 0;
+    if ((uint32_t)slot >> INSTR_SLOT_VALUE_BITS != INSTR_SLOT_NOTE || type < INSTR_FIRST_NOTE ||
+        instr_slots_for_bytes(size) != last || delta >= INSTR_WIDE_DELTAS)
+        return 0;
+    uint8_t *to = instr_pack_event(*out, delta, true, type);
+    *to++ = (uint8_t)size;
+    for (size_t i = 0; i < last; i++)
+        *(instr_u64 *)(to + i * INSTR_BYTES_PER_SLOT) = instr_slot_bytes(slots[i]);
+    *out = to + size;
+    *time += delta;
+    *note_groups |= INSTR_NOTE_GROUP(type);
+    return last + 1;
+}
+
+/* Plain calls with small notes among them, such as their arguments, where no group would hold. */
 __attribute__((noinline)) static size_t pack_among_notes(struct instr_packer *packer,
                                                          const uint64_t *slots, size_t count)
 {
@@ -146,7 +176,7 @@ __attribute__((noinline)) static size_t pack_among_notes(struct instr_packer *pa
     uint64_t time = packer->time_ns - packer->epoch_ns;
     uint8_t *out = packer->out;
     uint32_t *top = packer->stack + packer->depth, note_groups = 0;
-    size_t index = 0;
+    size_t index = 0, byte_slots = 0;
     for (size_t stop = count > 0; index < stop; index++) {
         uint64_t slot = __atomic_load_n(&slots[index], __ATOMIC_ACQUIRE);
         uint64_t delta = (slot >> 32) - time;
@@ -160,7 +190,16 @@ __attribute__((noinline)) static size_t pack_among_notes(struct instr_packer *pa
             stop = index + AFTER_A_NOTE < count ? index + AFTER_A_NOTE : count;
             continue;
         }
-        if (unlikely(delta >= INSTR_WIDE_DELTAS || code > UINT16_MAX))
+        if (code > UINT16_MAX) {
+            size_t used = pack_small_note(&out, &time, &note_groups, slots + index, count - index);
+            if (!used)
+                break;
+            index += used - 1;
+            byte_slots += used - 1;
+            stop = index + AFTER_A_NOTE < count ? index + AFTER_A_NOTE : count;
+            continue;
+        }
+        if (unlikely(delta >= INSTR_WIDE_DELTAS))
             break;
         time = slot >> 32;
         if (code == INSTR_SLOT_EXIT) {
@@ -173,7 +212,7 @@ __attribute__((noinline)) static size_t pack_among_notes(struct instr_packer *pa
     }
     packer->out = out;
     packer->depth = (uint32_t)(top - packer->stack);
-    packer->events += (uint32_t)index;
+    packer->events += (uint32_t)(index - byte_slots);
     packer->note_groups |= note_groups;
     packer->time_ns = packer->epoch_ns + time;
     return index;
