@@ -127,8 +127,10 @@ Durations *durations_new(Trace *trace, const bool *wanted)
         add_packed(sum, packed->data, packed->len * sizeof(struct packed_octave));
         durations_free(workers[i]);
     }
-    g_autoptr(GArray) packed = pack(sum);
-    team_pool(packed->data, packed->len * sizeof(struct packed_octave), add_packed, sum);
+    if (team.size > 1) {
+        g_autoptr(GArray) packed = pack(sum);
+        team_pool(packed->data, packed->len * sizeof(struct packed_octave), add_packed, sum);
+    }
     for (guint i = 0; i < sum->count; i++)
         if (sum->of_function[i] && trace_function(trace, i)->counted_calls)
             sum->of_function[i]->is_estimate = true;
