@@ -113,6 +113,7 @@ class Focus(Planted):
                                           ("--since nowhere", 1, "no such mark"),
                                           ("--since third --until second", 1, "after --since"),
                                           ("--since 2ms --until 1ms", 1, "must come after"),
+                                          ("--since 5", 0, "after the end of the run"),
                                           ("--function typo", 0, "no function")]:
                 self.assertIn(text, self.instr(*command.split(), *options.split(), self.run_folder,
                                                status=status).stderr)

@@ -11,6 +11,20 @@ SPREAD = "function min_ns mean_ns max_ns imbalance_permille max_node"
 SLOWEST = "duration_ns time_ns thread stack unfinished"
 
 
+class Text(Planted):
+    def test_columns_line_up_after_names_that_are_not_ascii(self):
+        widths = {"plain": 5, "größe": 5, "計算": 4, "e\u0301te": 3}
+        run = self.save(PlacedNode().play(*(call(name, 10) for name in widths)))
+        lines = self.lines("report", run)
+        starts = {line.index("app.c") - len(name) + width
+                  for name, width in widths.items() for line in lines if name in line}
+        self.assertEqual(starts, {lines[0].index("place")})
+
+    def test_an_empty_table_says_so(self):
+        run = self.save(PlacedNode().play(call("f", 10)))
+        self.assertEqual(self.lines("report", "--table", "locks", run), ["The table of locks has no rows."])
+
+
 class IdleThreads(Planted):
     def hints(self, threads, calls, *options, **status):
         node = PlacedNode().play(*[call("hot", 10)] * 100)
@@ -148,6 +162,8 @@ class Groups(Planted):
             ("b", "f", 1, 157, 100), ("a", "f", 2, 25, 20), ("", "f", 1, 2, 2), ("f", "f", 1, 0, 7)])
         self.assertEqual(self.rows(columns, "report", "--callees", "f", "--function", "[xy]", run),
                          [("f", "y", 1, 50, 50), ("f", "x", 1, 5, 5)])
+        self.assertEqual(self.rows("caller callee", "report", "--callers", "f", "--callees", "f", run),
+                         [("b", "f"), ("a", "f"), ("", "f"), ("f", "f"), ("f", "y"), ("f", "x")])
 
 
 class Intervals(Planted):
@@ -178,6 +194,8 @@ class Intervals(Planted):
                          [(0, 2, -1, 1.5, 4, -1), (100, 2, 3, 5, 7, 3)])
         self.assertIn("no reading of width", self.instr("report", "--interval", "1s", "--metric",
                                                         "width", run, status=1).stderr)
+        self.assertEqual(self.rows("readings", "report", "--interval", "1s", "--metric", "depth",
+                                   "--since", "1s", run), [])
 
 
 class Mistakes(Planted):

@@ -3,6 +3,7 @@
 #include "command.h"
 #include "instr_quantity.h"
 #include "notes/fact.h"
+#include "output/format.h"
 #include "reader/model.h"
 #include "reader/stem.h"
 #include "reader/totals.h"
@@ -246,6 +247,9 @@ bool focus_apply(Trace *trace, GError **error)
         return false;
     if (until_ns <= since_ns)
         return refuse(trace, "--until must come after --since", error);
+    if (since_ns > trace_duration_ns(trace))
+        tell("--since %s is after the end of the run, which lasted %s", chosen.since,
+             FORMATTED(format_duration, trace_duration_ns(trace)));
     if ((chosen.threads || chosen.thread_names) && has_pooled_totals(trace))
         return refuse(
             trace,

@@ -21,9 +21,9 @@ static int compare_rows(const void *first, const void *second)
     return order ? order : strcmp(a->subject->name, b->subject->name);
 }
 
-/* --function and --file choose among the other ends. */
-static bool add_rows(GArray *rows, const Trace *trace, const GArray *edges, bool wants_callees,
-                     GError **error)
+/* --function and --file choose among the other ends. An edge that is both ways is listed once. */
+static bool add_rows(GArray *rows, const Trace *trace, const GArray *edges, bool *is_listed,
+                     bool wants_callees, GError **error)
 {
     const char *glob = wants_callees ? question.callees : question.callers;
     g_autofree bool *named = glob ? functions_named(trace, glob, error) : NULL;
@@ -31,7 +31,7 @@ static bool add_rows(GArray *rows, const Trace *trace, const GArray *edges, bool
         const struct edge *edge = &g_array_index(edges, struct edge, i);
         uint32_t subject = wants_callees ? edge->caller : edge->callee;
         uint32_t other = wants_callees ? edge->callee : edge->caller;
-        if (subject == NO_CALLER || !named[subject] ||
+        if (is_listed[i] || subject == NO_CALLER || !named[subject] ||
             (other == NO_CALLER ? trace->focus.has_names
                                 : !focus_has_function(&trace->focus, other)))
             continue;
@@ -39,6 +39,7 @@ static bool add_rows(GArray *rows, const Trace *trace, const GArray *edges, bool
                           other == NO_CALLER ? &no_caller : trace_function(trace, other),
                           wants_callees};
         g_array_append_val(rows, row);
+        is_listed[i] = true;
     }
     return !*error;
 }
@@ -56,7 +57,9 @@ bool report_callers(Trace *trace, Output *output, GError **error)
 {
     g_autoptr(GArray) edges = all_edges(trace);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
-    if (!add_rows(rows, trace, edges, false, error) || !add_rows(rows, trace, edges, true, error))
+    g_autofree bool *is_listed = g_new0(bool, edges->len);
+    if (!add_rows(rows, trace, edges, is_listed, false, error) ||
+        !add_rows(rows, trace, edges, is_listed, true, error))
         return false;
     g_array_sort(rows, compare_rows);
 

@@ -214,11 +214,15 @@ bool report_functions(Trace *trace, Output *output, GError **error)
         return false;
     if (table ? g_str_equal(table, FUNCTION_TABLE) : !is_only_sampled)
         write_functions(output, trace, profile, annexes);
+    uint64_t start = output_offset(output);
     annexes_write(annexes, table, output, chosen_format,
                   table ? chosen_top : MIN(chosen_top, ROWS_OF_AN_ANNEX));
     if (is_only_sampled && !table)
         write_footer(output, trace, &profile->totals, 0);
-    else if (table && !g_str_equal(table, FUNCTION_TABLE) && chosen_format == TABLE_TEXT)
+    if (table && !g_str_equal(table, FUNCTION_TABLE) && chosen_format == TABLE_TEXT) {
+        if (output_offset(output) == start)
+            output_printf(output, "The table of %s has no rows.\n", table);
         write_remarks(output, trace);
+    }
     return true;
 }

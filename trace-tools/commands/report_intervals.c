@@ -140,7 +140,9 @@ bool report_counter(Trace *trace, Output *output, GError **error)
     if (!make_grid(trace, &grid, error))
         return false;
     g_autoptr(GArray) all = readings_new(trace, &grid, question.counter);
-    if (!all->len) {
+    if (!all->len && !focus_has_all_events(&trace->focus)) {
+        tell("the chosen part has no reading of %s", question.counter);
+    } else if (!all->len) {
         g_set_error(error, TRACE_ERROR, 0,
                     "%s has no reading of %s; --metric takes self, total, calls, or the name that "
                     "`instr dump` gives a counter, an event or a metric",

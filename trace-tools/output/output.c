@@ -99,11 +99,25 @@ void output_bytes(Output *output, const void *data, size_t size)
     }
 }
 
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text++) {
+        gunichar letter = (guchar)*text < 0x80 ? 0 : g_utf8_get_char_validated(text, -1);
+        if (!letter)
+            width++;
+        else if (g_unichar_validate(letter) && !g_unichar_iszerowidth(letter))
+            width += g_unichar_iswide(letter) ? 2 : 1;
+    }
+    return width;
+}
+
 struct piece *piece_new(const char *text)
 {
     size_t length = strlen(text);
     struct piece *piece = g_malloc0(sizeof *piece + length + PIECE_STEP);
     piece->length = length;
+    piece->width = text_width(text);
     memcpy(piece->text, text, length);
     return piece;
 }

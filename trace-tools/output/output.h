@@ -64,12 +64,14 @@ enum {
 };
 
 struct piece {
-    size_t length;
+    size_t length, width;
     char text[];
 };
 
 /* Free it with g_free. */
 struct piece *piece_new(const char *text);
+/* How many columns of a terminal it takes. */
+size_t text_width(const char *text);
 
 static inline void output_piece(Output *output, const struct piece *piece)
 {

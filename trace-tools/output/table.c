@@ -62,7 +62,8 @@ static void row_for_people(const struct table *table, const struct cell *cells)
             continue;
         }
         size_t length = piece ? piece->length : strlen(cell->text);
-        size_t padding = padding_of(column, length);
+        size_t padding =
+            column->width ? padding_of(column, piece ? piece->width : text_width(cell->text)) : 0;
         if (column->format)
             owed += padding;
         if (length) {
