@@ -20,6 +20,12 @@ class Text(Planted):
                   for name, width in widths.items() for line in lines if name in line}
         self.assertEqual(starts, {lines[0].index("place")})
 
+    def test_names_in_options_do_not_depend_on_the_locale(self):
+        run = self.save(PlacedNode().play(call("größe@maß.c#1", 10), call("other", 10)))
+        for option in "--function größe", "--under grö*", "--file maß.c", "--slowest größe":
+            found = self.instr("report", *option.split(), "--format", "csv", run, env={"LC_ALL": "C"})
+            self.assertEqual([line.count("größe") > 0 for line in found.stdout.splitlines()], [False, True])
+
     def test_an_empty_table_says_so(self):
         run = self.save(PlacedNode().play(call("f", 10)))
         self.assertEqual(self.lines("report", "--table", "locks", run), ["The table of locks has no rows."])
@@ -184,6 +190,13 @@ class Intervals(Planted):
                          [["0.000000000", "10", "ns", "#" * 6, "f", "10", "ns"],
                           ["0.000000100", "0", "ns"],
                           ["0.000000200", "50", "ns", "#" * 30, "g", "50", "ns"]])
+
+    def test_a_counter_adds_up_across_parts(self):
+        node = PlacedNode()
+        for value in 4, -1, 7, 3, 2:
+            node.events((5, "+f"), node.number(COUNTER, "depth", value), (5, "-")).fill_part()
+        self.assertEqual(self.rows("count min mean max last", "report", "--table", "counters",
+                                   self.save(node, end_ns=9)), [(5, -1, 3, 7, 2)])
 
     def test_a_counter_over_time(self):
         node = PlacedNode()

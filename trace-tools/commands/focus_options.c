@@ -91,7 +91,8 @@ static gboolean read_depth(const char *option, const char *value, void *unused, 
     return parse_count(option, value, &chosen.depth, error);
 }
 
-#define READ(reader) 0, 0, G_OPTION_ARG_CALLBACK, reader
+/* As bytes: GLib would refuse a name that is not in the locale's character set. */
+#define READ(reader) 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, reader
 
 const GOptionEntry focus_options[] = {
     {"function", READ(read_glob), "Only these functions; globs may be given many times", "GLOB"},
