@@ -69,7 +69,7 @@ class Deaths(Killing):
             with self.subTest(scenario):
                 self.both("deaths", scenario)
                 text = self.instr("info").stdout
-                self.assertIn(f"killed by SIGSEGV (signal 11) in thread {thread}", text)
+                self.assertIn(f"killed by SIGSEGV (signal 11) in thread {thread}\n  thread {thread} ", text)
                 self.assertRegex(text, r"in dive \([\d,]+ deep\)")
 
     def test_own_overflow_handler_runs_wherever_the_stack_ends(self):

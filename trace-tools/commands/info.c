@@ -75,10 +75,30 @@ static void write_stack(Output *output, const Trace *trace, const GArray *stack)
                       FORMATTED(format_count, stack->len - at));
 }
 
+static bool was_killed(const struct node *node, uint32_t thread)
+{
+    return node->status.end == INSTR_END_SIGNAL && node->status.end_thread == thread;
+}
+
+static int killed_thread_first(const void *first, const void *second)
+{
+    const struct thread *a = *(struct thread **)first, *b = *(struct thread **)second;
+    return was_killed(b->node, b->number) - was_killed(a->node, a->number);
+}
+
+static int killed_stand_first(const void *first, const void *second, void *node)
+{
+    const struct stand *a = *(struct stand **)first, *b = *(struct stand **)second;
+    return was_killed(node, b->thread) - was_killed(node, a->thread);
+}
+
 static void write_threads(Output *output, Trace *trace, const struct node *node)
 {
     uint64_t finished = 0;
-    FOR_EACH (struct thread, thread, node->threads) {
+    g_autoptr(GPtrArray) threads = g_ptr_array_new();
+    g_ptr_array_extend(threads, node->threads, NULL, NULL);
+    g_ptr_array_sort(threads, killed_thread_first);
+    FOR_EACH (struct thread, thread, threads) {
         g_autoptr(GArray) stack = thread_last_stack(trace, thread);
         if (!stack->len && ++finished > MOST_FINISHED_THREADS_SHOWN)
             continue;
@@ -145,6 +165,7 @@ static void write_group(Output *output, const Trace *trace, const struct rank_gr
     else
         output_printf(output, " (pid %" PRIu32 " on %s) %s\n", group->first->head.pid,
                       group->first->host, ending);
+    g_ptr_array_sort_with_data(group->stands, killed_stand_first, (void *)group->first);
     guint shown = MIN(group->stands->len, MOST_THREADS_SHOWN_IN_GROUP);
     for (guint i = 0; i < shown; i++)
         write_stand(output, trace, group->stands->pdata[i], group->first->running);
