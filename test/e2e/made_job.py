@@ -3,7 +3,7 @@ from collections import Counter
 
 from tracefile import Node
 
-WORLD, _, _, CLOCK, SEND, POST, COLLECTIVE, AWAIT, SENT, RECEIVE, _, _, CANCELLED, SEQUENCE = range(200, 214)
+WORLD, COMMUNICATOR, _, CLOCK, SEND, POST, COLLECTIVE, AWAIT, SENT, RECEIVE, _, _, CANCELLED, SEQUENCE = range(200, 214)
 MS = 10 ** 6
 
 

@@ -2,9 +2,10 @@
 import math
 import re
 
-from made_job import AWAIT, CANCELLED, MS, SENT, SEQUENCE, Rank, ring
+from made_job import AWAIT, CANCELLED, COLLECTIVE, COMMUNICATOR, MS, SENT, SEQUENCE, Rank, ring
 from mpis import for_each_mpi, launch, mpi_program
 from support import BUILD, CC_INSTR, PROGRAMS, ROOT, Case
+from tracefile import Node
 
 
 class Waits(Case):
@@ -47,11 +48,13 @@ class Planted(Waits):
 
     @for_each_mpi
     def test_probes_requests_and_other_communicators(self, mpi):
-        printed = launch(self, mpi, "-n", 2, mpi_program(mpi, "mpi_delay_variants")).stdout
-        self.assert_found(printed, {
+        printed = launch(self, mpi, "-n", 2, mpi_program(mpi, "mpi_delay_variants"), env={"INSTR_EVENTS": "+locks"}).stdout
+        rows = self.assert_found(printed, {
             **dict.fromkeys(["probe", "matched_probe", "any_and_cancel", "persistent_receive", "swap"], "late_sender"),
             **dict.fromkeys(["two_collectives", "broadcast", "duplicate"], "collective"),
             "persistent_send": "late_receiver"})
+        self.assertLessEqual({row["kind"] for row in rows if "MPI_" in row["path"]},
+                             {"late_sender", "late_receiver", "collective", "finalize"})
         self.assertEqual({row["function"] for row in self.table("waits", "--tag", 2)}, {"matched_probe"})
         rows = self.table("messages", "--by", "tag,communicator")
         self.assertEqual({(row["messages"], row["bytes"], row["unmatched"]) for row in rows}, {("1", "4", "0")})
@@ -63,6 +66,9 @@ class Planted(Waits):
         app = self.build(PROGRAMS / "thread_delays.c", "-fopenmp", "-pthread")
         self.assert_found(self.call(app, env={"INSTR_EVENTS": "+locks"}).stdout,
                           {"at_omp_barrier": "barrier", "at_pthread_barrier": "barrier", "at_mutex": "lock"})
+        address, = {row["address"] for row in self.table("report", "--table", "locks") if row["lock"] == "mutex"}
+        for lock in "mutex", address:
+            self.assertEqual({row["function"] for row in self.table("waits", "--lock", lock)}, {"at_mutex"})
 
     @for_each_mpi
     def test_a_wrong_clock_is_corrected(self, mpi):
@@ -160,6 +166,44 @@ class Made(Waits):
         self.job(first, second, end=100, killed=True)
         self.assertEqual(self.waits(), [("collective", 0, 90, "1"), ("late_sender", 1, 70, "2")])
         self.assertRegex(self.instr("waits", "run").stdout, "partial: rank 2 is missing.*\n.*ranks 0, 1 are cut short")
+
+    def test_a_hung_collective_names_an_absent_member_of_its_communicator(self):
+        ranks = [Rank(number, 4) for number in range(4)]
+        for rank in ranks:
+            rank.call("MPI_Comm_split", 1, 2, after=[(COMMUNICATOR, 10 + rank.number % 2, 1, 2, rank.number // 2, 0)])
+        ranks[1].call("MPI_Barrier", 10, None, [(COLLECTIVE, 11, 3, 1, 0, 0, 2, 0, 0, 0)])
+        self.job(*ranks, end=100, killed=True)
+        self.assertEqual(self.waits(), [("collective", 1, 90, "3")])
+
+    def test_a_lock_is_blamed_on_the_call_that_released_it(self):
+        wait, waited, wake = range(160, 163)
+        node = Node(0)
+        node.events((0, "+main"), (10, wait, 0, 64, 0), (200, waited, 0, 64, 190, 0, 2, 50), (210, "-"))
+        node.events((0, "+release"), (100, wake, 0, 64), (101, "-"), (102, "+other"), (205, "-"), thread=1)
+        (self.dir / "node.trc").write_bytes(node.data(end_ns=210))
+        self.assertEqual([(row["wait_ns"], row["cause_path"]) for row in self.table("waits", "node.trc")], [("190", "release")])
+
+    def test_the_matrix_keeps_its_columns(self):
+        first, second = Rank(0, 2), Rank(1, 2)
+        second.send(0, 10, 11, size=999)
+        self.job(first, second)
+        self.assertEqual(len(set(map(len, self.instr("messages", "run").stdout.splitlines()[:3]))), 1)
+
+    def test_a_wait_that_sigkill_has_left_no_time_comes_first(self):
+        first, second = self.late_pair()
+        first.call("MPI_Ibarrier", 120, 121, [(COLLECTIVE, 1, 3, 1, 2, 0, 2, 0, 0, 0)])
+        first.call("MPI_Wait", 130, None, [(AWAIT, 1, 3, 0, 2, 2, 0)])
+        self.job(first, second, killed=True)
+        self.assertEqual(self.waits(), [("collective", 0, 0, "1"), ("late_sender", 0, 90, "1")])
+        self.assertIn("still waiting at the end", self.instr("waits", "run").stdout)
+
+    def test_the_critical_path_ends_in_the_thread_that_exits(self):
+        node = Node(0)
+        node.events((0, "+main"), (100, "-"))
+        node.events((10, "+linger"), (105, "-"), thread=1)
+        (self.dir / "node.trc").write_bytes(node.data(end_ns=110))
+        self.assertEqual([(row["function"], row["self_ns"]) for row in self.table("waits", "--critical-path", "node.trc")],
+                         [("main", "100")])
 
     def test_clocks_are_corrected_by_messages_alone(self):
         clocks = {"drifting": lambda time: 3 * 10 ** 9 + time + time // 10000,

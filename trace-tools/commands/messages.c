@@ -7,7 +7,7 @@
 
 enum {
     MATRIX_SIZE = 12, /* with more nodes, a row or column stands for several */
-    MATRIX_CELL = 8,
+    MATRIX_CELL = sizeof "999 bytes" - 1,
     ROWS_FOR_PEOPLE = 20,
 };
 

@@ -61,6 +61,18 @@ static const struct thread *starter(const Trace *trace, const struct thread *thr
     return first && thread_start_ns(first) < thread_start_ns(thread) ? first : NULL;
 }
 
+/* The run did not wait for a thread that was left idle or busy when another called exit. */
+static bool may_end_the_run(const Trace *trace, const struct thread *thread)
+{
+    const struct node *node = thread->node;
+    const struct thread *last =
+        trace_find_thread(trace, node->head.number, node->status.end_thread);
+    bool has_exited =
+        node->status.end == INSTR_END_EXIT || node->status.end == INSTR_END_IMMEDIATE_EXIT;
+    return thread->blocks->len && (!has_exited || node->imported || last == thread ||
+                                   last->number != node->status.end_thread || !last->blocks->len);
+}
+
 /* Each handover is used once at most, so it ends whatever the trace says. */
 static void walk_back(const struct chain *chain)
 {
@@ -68,7 +80,7 @@ static void walk_back(const struct chain *chain)
     uint64_t time_ns = 0;
     FOR_EACH (struct thread, other, chain->trace->every_thread) {
         g_array_sort(chain->tracks[other->index].handovers, earlier);
-        if (other->blocks->len && thread_end_ns(other) > time_ns)
+        if (may_end_the_run(chain->trace, other) && thread_end_ns(other) > time_ns)
             time_ns = thread_end_ns(thread = other);
     }
     while (thread) {

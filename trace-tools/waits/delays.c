@@ -18,6 +18,12 @@ struct fork {
     struct stay stay;
 };
 
+/* For whom a non-blocking collective that never ended is waiting. */
+struct absence {
+    struct key key; /* the member's node, and its request */
+    uint32_t node;
+};
+
 struct finder {
     Trace *trace;
     delay_consumer *consume;
@@ -25,14 +31,15 @@ struct finder {
     Ranks *ranks;
     Matcher *matcher;
     Gatherer *gatherer;
-    GHashTable *shared_calls, *forks;
-    GArray *stuck; /* struct sighting, with the job as its group */
+    GHashTable *shared_calls, *forks, *absences;
+    struct sighting *last_wakes; /* for each thread */
+    GArray *stuck;               /* struct sighting, with the job as its group */
     uint64_t lone_receives, partial_collectives;
 };
 
 static void give(const struct finder *finder, const struct delay *delay)
 {
-    if (delay->end_ns > delay->begin_ns)
+    if (delay->end_ns > delay->begin_ns || delay->is_unfinished)
         finder->consume(finder->context, delay);
 }
 
@@ -132,22 +139,26 @@ static const struct attendance *last_ready_by(const struct gathering *gathering,
 /* The node of the lowest rank that never came, where that can be told. */
 static uint32_t absent_node(const struct finder *finder, const struct gathering *gathering)
 {
-    guint count = gathering->members->len, rank = 0;
-    if (!gathering->is_of_world)
-        return INSTR_NO_NODE;
-    g_autofree bool *came = g_new0(bool, count + 1);
-    for (guint i = 0; i < count; i++)
-        came[MIN(gathering_member(gathering, i)->rank, count)] = true;
-    while (rank < count && came[rank])
-        rank++;
-    return ranks_node_number(finder->ranks, gathering->job, (int32_t)rank);
+    g_autoptr(GHashTable) came = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < gathering->members->len; i++)
+        g_hash_table_add(came, GUINT_TO_POINTER(gathering_member(gathering, i)->rank));
+    return ranks_lowest_absent(finder->ranks, gathering->job, gathering->communicator, came);
 }
 
 static void give_unfinished(const struct finder *finder, struct delay delay, uint32_t cause_node)
 {
+    /* It may have waited long after its last event, so the cause is shown where that ended up. */
+    if (trace_thread(finder->trace, delay.thread)->node->status.end == INSTR_END_UNKNOWN)
+        delay.cause_ns = UINT64_MAX;
     delay.cause_node = cause_node;
     blame(&delay, trace_find_thread(finder->trace, cause_node, 0));
     give(finder, &delay);
+}
+
+static struct key absence_key(const struct finder *finder, const struct stay *stay,
+                              uint64_t request)
+{
+    return KEY(trace_thread(finder->trace, stay->thread)->node->head.number, request);
 }
 
 /* A member has waited for a late root, or else for the last to come while it was there. */
@@ -172,6 +183,10 @@ static void take_gathering(void *context, const struct gathering *gathering)
     for (guint i = 0; i < gathering->members->len; i++) {
         const struct attendance *member = gathering_member(gathering, i);
         const struct stay *stay = &member->stay;
+        if (is_partial && stay->end == STAY_UNSEEN)
+            KEYED_ENTRY(struct absence, finder->absences,
+                        absence_key(finder, stay, member->request))
+                ->node = absent;
         if (stay->end < STAY_UNFINISHED)
             continue;
         bool root_is_late =
@@ -213,7 +228,12 @@ static void take_lock_wait(const struct finder *finder, const struct node *node,
         trace_find_thread(finder->trace, node->head.number, sighting->lock.waker - 1);
     if (waker && waker->number + 1 == sighting->lock.waker) {
         blame(&delay, waker);
-        delay.cause_ns = sighting->lock.wake_ns;
+        /* The waiter's own figure is too late if it was preempted while it took its note. */
+        const struct sighting *wake = &finder->last_wakes[waker->index];
+        bool is_seen = wake->group == sighting->group && wake->time_ns > delay.begin_ns &&
+                       wake->time_ns <= sighting->lock.wake_ns;
+        delay.cause_ns = is_seen ? wake->time_ns : sighting->lock.wake_ns;
+        delay.cause_path = is_seen ? wake->stay.path : 0;
     } else if (delay.is_unfinished) {
         blame(&delay,
               thread_by_tid(finder->trace, node,
@@ -250,6 +270,8 @@ static void take_sightings(void *context, struct sighting *sightings, size_t cou
     for (struct sighting *sighting = sightings; sighting < sightings + count; sighting++) {
         if (sighting->type == INSTR_NOTE_WAITED) {
             take_lock_wait(finder, node, sighting);
+        } else if (sighting->type == INSTR_NOTE_WAKE) {
+            finder->last_wakes[sighting->stay.thread] = *sighting;
         } else if (sighting->type >= INSTR_OPENMP_NOTES) {
             take_team_note(finder, node, sighting);
         } else if (sighting->type == INSTR_NOTE_AWAIT) {
@@ -268,9 +290,13 @@ static void give_stuck(const struct finder *finder, const struct sighting *sight
                                     &sighting->stay);
     delay.has_tag = is_message && sighting->tag >= 0;
     delay.tag = sighting->tag;
-    give_unfinished(finder, delay,
-                    ranks_node_number(finder->ranks, (uint32_t)sighting->group,
-                                      is_message ? sighting->peer : INSTR_NO_PEER));
+    const struct absence *absence =
+        keyed_find(finder->absences, absence_key(finder, &sighting->stay, sighting->request));
+    give_unfinished(
+        finder, delay,
+        is_message ? ranks_node_number(finder->ranks, (uint32_t)sighting->group, sighting->peer)
+        : absence  ? absence->node
+                   : INSTR_NO_NODE);
 }
 
 static void tell_count(GPtrArray *gaps, uint64_t count, const char *what)
@@ -285,10 +311,18 @@ void delays_read(Trace *trace, CallPaths *paths, GPtrArray *gaps, delay_consumer
     g_autoptr(Ranks) ranks = ranks_new(trace);
     g_autoptr(GHashTable) shared_calls = keyed_new();
     g_autoptr(GHashTable) forks = keyed_new();
+    g_autoptr(GHashTable) absences = keyed_new();
     g_autoptr(GArray) stuck = g_array_new(false, false, sizeof(struct sighting));
-    struct finder finder = {
-        trace,          consume,       context, ranks, .shared_calls = shared_calls,
-        .forks = forks, .stuck = stuck};
+    g_autofree struct sighting *last_wakes = g_new0(struct sighting, trace->every_thread->len);
+    struct finder finder = {trace,
+                            consume,
+                            context,
+                            ranks,
+                            .shared_calls = shared_calls,
+                            .forks = forks,
+                            .absences = absences,
+                            .last_wakes = last_wakes,
+                            .stuck = stuck};
     finder.matcher = matcher_new(trace, ranks, take_message, &finder);
     finder.gatherer = gatherer_new(trace, take_gathering, &finder);
     rounds_read(trace, DELAY_NOTE_GROUPS, paths, take_sightings, &finder);

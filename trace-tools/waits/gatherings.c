@@ -80,14 +80,15 @@ static void take_collective(Gatherer *gatherer, struct rank own, const struct si
     member.gives = sighting->bytes || sighting->operation == INSTR_OPERATION_BARRIER;
     member.gets = sighting->received_bytes || sighting->operation == INSTR_OPERATION_BARRIER;
     member.is_root = sighting->peer == (int32_t)own.rank;
-    if (sighting->request)
+    member.request = sighting->request;
+    if (member.request)
         member.stay.end = STAY_UNSEEN;
     enum instr_pattern pattern =
         sighting->flags & INSTR_TWO_GROUPS ? INSTR_LOOSE : collective_pattern(sighting->operation);
     struct open_gathering *open =
         attend(gatherer, key,
-               (struct gathering){GATHERING_COLLECTIVE, pattern, own.job,
-                                  sighting->group == INSTR_WORLD, .size = sighting->size},
+               (struct gathering){GATHERING_COLLECTIVE, pattern, own.job, sighting->group,
+                                  .size = sighting->size},
                &member);
     if (sighting->request)
         KEYED_ENTRY(struct started, gatherer->started, own_key)->index =
@@ -114,7 +115,7 @@ static void take_world(Gatherer *gatherer, struct rank own, const struct sightin
 {
     enum gathering_kind kind = is_first ? GATHERING_INIT : GATHERING_FINALIZE;
     struct attendance member = attendance_of(own, sighting);
-    struct gathering gathering = {kind, INSTR_LOOSE, own.job, true, .size = sighting->size};
+    struct gathering gathering = {kind, INSTR_LOOSE, own.job, INSTR_WORLD, .size = sighting->size};
     finish_member(gatherer, attend(gatherer, KEY(0, 0, BOTH(kind, own.job)), gathering, &member));
 }
 

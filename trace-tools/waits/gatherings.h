@@ -17,6 +17,7 @@ struct attendance {
     uint64_t note_ns;  /* surely before the others could know of it */
     uint64_t ready_ns; /* from when it holds up no one */
     uint64_t busy_ns;  /* of its stay, with other work */
+    uint64_t request;  /* if it does not block */
     uint32_t rank;
     bool gives, gets; /* data, or at a barrier the word to go on */
     bool is_root;
@@ -26,7 +27,7 @@ struct gathering {
     enum gathering_kind kind;
     enum instr_pattern pattern;
     uint32_t job;
-    bool is_of_world;
+    uint64_t communicator;
     uint32_t size; /* there are fewer members if the others are not in the trace */
     GArray *members;
 };

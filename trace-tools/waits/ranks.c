@@ -26,22 +26,38 @@ struct communicator {
     const char *name;
 };
 
+/* A rank's place in a communicator. */
+struct seat {
+    struct key key; /* the job, the communicator, and how many were seen in it before */
+    uint32_t rank;
+    uint32_t count; /* of all seats, in the first */
+};
+
 struct ranks {
     const Trace *trace;
-    GHashTable *by_node, *by_rank, *runs, *jobs, *communicators;
+    GHashTable *by_node, *by_rank, *runs, *jobs, *communicators, *seats;
+    bool may_hang; /* or else no seats are kept, since they grow with the run */
 };
+
+static bool is_cut_short(const struct node *node)
+{
+    return node->status.end == INSTR_END_UNKNOWN || node->status.end == INSTR_END_SIGNAL;
+}
 
 Ranks *ranks_new(const Trace *trace)
 {
     Ranks *ranks = g_new(Ranks, 1);
-    *ranks = (Ranks){trace, keyed_new(), keyed_new(), keyed_new(), keyed_new(), keyed_new()};
+    *ranks = (Ranks){trace,       keyed_new(), keyed_new(), keyed_new(),
+                     keyed_new(), keyed_new(), keyed_new(), false};
+    FOR_EACH (struct thread, thread, trace->every_thread)
+        ranks->may_hang |= is_cut_short(thread->node);
     return ranks;
 }
 
 void ranks_free(Ranks *ranks)
 {
-    GHashTable *tables[] = {ranks->by_node, ranks->by_rank, ranks->runs, ranks->jobs,
-                            ranks->communicators};
+    GHashTable *tables[] = {ranks->by_node, ranks->by_rank,       ranks->runs,
+                            ranks->jobs,    ranks->communicators, ranks->seats};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     g_free(ranks);
@@ -65,6 +81,14 @@ static struct member *add_member(Ranks *ranks, const struct node *node,
     return member;
 }
 
+static void take_seat(Ranks *ranks, struct rank own, uint64_t communicator)
+{
+    struct key key = KEY(own.job, communicator);
+    uint32_t taken = KEYED_ENTRY(struct seat, ranks->seats, key)->count++;
+    key.words[2] = taken;
+    KEYED_ENTRY(struct seat, ranks->seats, key)->rank = own.rank;
+}
+
 struct rank ranks_take(Ranks *ranks, const struct sighting *sightings, size_t count)
 {
     const struct node *node = trace_thread(ranks->trace, sightings->stay.thread)->node;
@@ -76,6 +100,8 @@ struct rank ranks_take(Ranks *ranks, const struct sighting *sightings, size_t co
             member = add_member(ranks, node, sighting->type == INSTR_NOTE_WORLD ? sighting : NULL);
         if (sighting->type == INSTR_NOTE_WORLD)
             KEYED_ENTRY(struct job, ranks->jobs, KEY(member->rank.job))->size = sighting->size;
+        if (sighting->type == INSTR_NOTE_COMMUNICATOR && ranks->may_hang)
+            take_seat(ranks, member->rank, sighting->group);
         if (sighting->type == INSTR_NOTE_COMMUNICATOR_NAME) {
             g_autofree char *name = printable(sighting->name);
             struct key key = KEY(member->rank.job, sighting->group);
@@ -92,6 +118,19 @@ uint32_t ranks_node_number(const Ranks *ranks, uint32_t job, int32_t rank)
         return INSTR_NO_NODE;
     const struct member *member = keyed_find(ranks->by_rank, KEY(job, (uint32_t)rank));
     return member ? member->node->head.number : job + (uint32_t)rank;
+}
+
+uint32_t ranks_lowest_absent(const Ranks *ranks, uint32_t job, uint64_t communicator,
+                             GHashTable *came)
+{
+    uint32_t lowest = communicator == INSTR_WORLD ? 0 : UINT32_MAX;
+    while (communicator == INSTR_WORLD && g_hash_table_contains(came, GUINT_TO_POINTER(lowest)))
+        lowest++;
+    const struct seat *seat;
+    for (uint32_t i = 0; (seat = keyed_find(ranks->seats, KEY(job, communicator, i))); i++)
+        if (!g_hash_table_contains(came, GUINT_TO_POINTER(seat->rank)))
+            lowest = MIN(lowest, seat->rank);
+    return ranks_node_number(ranks, job, (int32_t)lowest);
 }
 
 const char *ranks_communicator_name(const Ranks *ranks, uint32_t job, uint64_t communicator)
@@ -136,10 +175,9 @@ void ranks_tell_gaps(const Ranks *ranks, GPtrArray *sentences)
         const struct member *next = members->pdata[MIN(i + 1, members->len - 1)];
         const struct job *job = keyed_find(ranks->jobs, KEY(member->key.words[0]));
         uint64_t rank = member->key.words[1];
-        uint32_t end = member->node->status.end;
         enrol(&missing, expected, rank);
         expected = rank + 1;
-        if (end == INSTR_END_UNKNOWN || end == INSTR_END_SIGNAL)
+        if (is_cut_short(member->node))
             enrol(member->node->running ? &running : &killed, rank, rank + 1);
         if (next == member || next->key.words[0] != member->key.words[0]) {
             enrol(&missing, expected, job ? job->size : 0);

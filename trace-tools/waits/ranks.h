@@ -21,6 +21,9 @@ struct rank ranks_take(Ranks *ranks, const struct sighting *sightings, size_t co
 /* The number of a rank's node, whether it is in the trace or not. INSTR_NO_NODE if it is no rank.
  */
 uint32_t ranks_node_number(const Ranks *ranks, uint32_t job, int32_t rank);
+/* The same for the communicator's lowest known member that is not in this set of ranks. */
+uint32_t ranks_lowest_absent(const Ranks *ranks, uint32_t job, uint64_t communicator,
+                             GHashTable *came);
 
 /* "world", the name that the program gave it, or "". */
 const char *ranks_communicator_name(const Ranks *ranks, uint32_t job, uint64_t communicator);

@@ -89,6 +89,12 @@ static bool completes(const struct sighting *sighting)
     return sighting->type >= INSTR_NOTE_SENT && sighting->type <= INSTR_NOTE_COLLECTIVE_DONE;
 }
 
+static bool is_in_mpi(const Lookout *lookout)
+{
+    const struct open_call *call = &lookout->stack.frames[lookout->stack.depth];
+    return function_is_mpi(trace_function(lookout->trace, call->function));
+}
+
 static void read_message_note(Lookout *lookout, const struct event *event)
 {
     struct message_note note;
@@ -115,9 +121,8 @@ static void read_message_note(Lookout *lookout, const struct event *event)
         sighting.awaited = (uint16_t)is->awaited;
     }
 
-    const struct open_call *call = &lookout->stack.frames[lookout->stack.depth];
-    if (function_is_mpi(trace_function(lookout->trace, call->function))) {
-        sighting.stay.begin_ns = call->begin_ns;
+    if (is_in_mpi(lookout)) {
+        sighting.stay.begin_ns = lookout->stack.frames[lookout->stack.depth].begin_ns;
         return hold(lookout, &sighting);
     }
     if (note.type < INSTR_NOTE_SENT)
@@ -158,14 +163,17 @@ static void forget_lock_wait(Lookout *lookout)
         drop_held(lookout);
 }
 
+/* MPI's own locks are left out, or a wait for a message would count twice. */
 static void read_lock_note(Lookout *lookout, const struct event *event)
 {
     struct watch_note note;
-    if (!watch_note_decode(lookout->thread->node, event, &note) || note.type == INSTR_NOTE_WAKE)
+    if (is_in_mpi(lookout) || !watch_note_decode(lookout->thread->node, event, &note))
         return;
-    forget_lock_wait(lookout);
     const struct wait *wait = &note.wait;
     struct sighting sighting = sight(lookout, event, wait->object);
+    if (note.type == INSTR_NOTE_WAKE)
+        return (void)g_array_append_val(lookout->found, sighting);
+    forget_lock_wait(lookout);
     sighting.type = INSTR_NOTE_WAITED;
     sighting.lock = (typeof(sighting.lock)){wait->kind, wait->has_waker ? wait->waker + 1 : 0,
                                             wait->holder_tid, wait->wake_ns};

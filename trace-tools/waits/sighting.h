@@ -30,9 +30,9 @@ enum {
 /* It holds no pointers. */
 struct sighting {
     /*
-     * Its note's type. Of barriers and locks there is one sighting, INSTR_NOTE_BARRIER_ARRIVE or
-     * INSTR_NOTE_WAITED. INSTR_NOTE_AWAIT stands once for a call that never ended, of any kind but
-     * a blocking collective.
+     * Its note's type. Of a wait at a barrier or lock there is one sighting,
+     * INSTR_NOTE_BARRIER_ARRIVE or INSTR_NOTE_WAITED. INSTR_NOTE_AWAIT stands once for a call that
+     * never ended, of any kind but a blocking collective.
      */
     uint32_t type;
     uint32_t size; /* of the communicator or team */

@@ -103,7 +103,7 @@ static void add_to_row(struct tally *tally, const struct delay *delay, const uin
     const struct call_path *busy_path = call_paths_find(tally->paths, answers[0])->shown;
     struct busy *busy = KEYED_ENTRY(struct busy, tally->busy, KEY((uintptr_t)row, busy_path->key));
     busy->wait_ns += wait_ns;
-    if (busy->wait_ns > row->busy_ns) {
+    if (busy->wait_ns > row->busy_ns || !row->busy_path) {
         row->busy_ns = busy->wait_ns;
         row->busy_path = busy_path;
     }
@@ -134,14 +134,15 @@ static void finish_batch(struct tally *tally)
 }
 
 /* --tag and --lock each leave out the waits of other kinds, but not one another's. */
-static bool has_chosen_object(const struct focus *focus, const struct delay *delay)
+static bool has_chosen_object(const Trace *trace, const struct delay *delay)
 {
-    char text[WAIT_OBJECT_SIZE];
-    enum instr_wait_kind kind = delay->kind == DELAY_JOIN ? INSTR_WAIT_JOIN : INSTR_WAIT_MUTEX;
+    const struct focus *focus = &trace->focus;
+    struct wait wait = {.kind = delay->kind == DELAY_JOIN ? INSTR_WAIT_JOIN : INSTR_WAIT_MUTEX,
+                        .object = delay->object};
     return (!focus->tags && !focus->locks) ||
            (focus->tags && delay->has_tag && ranges_have(focus->tags, (uint32_t)delay->tag)) ||
            (focus->locks && delay->has_object &&
-            globs_match(focus->locks, wait_object_text(text, kind, delay->object)));
+            wait_is_in_focus(trace, trace_thread(trace, delay->thread)->node, &wait));
 }
 
 static void take_delay(void *context, const struct delay *whole)
@@ -151,10 +152,13 @@ static void take_delay(void *context, const struct delay *whole)
     struct delay delay = *whole;
     delay.begin_ns = MAX(delay.begin_ns, focus->since_ns);
     delay.end_ns = MIN(delay.end_ns, focus->until_ns);
-    if (delay.kind == DELAY_START || delay.end_ns <= delay.begin_ns ||
+    /* After SIGKILL a node's time ends with its last event, which may be the wait's start. */
+    bool is_empty =
+        delay.is_unfinished ? delay.end_ns < delay.begin_ns : delay.end_ns <= delay.begin_ns;
+    if (delay.kind == DELAY_START || is_empty ||
         whole->end_ns - whole->begin_ns < focus->min_duration_ns ||
         trace_thread(tally->trace, delay.thread)->is_set_aside ||
-        !has_chosen_object(focus, &delay) ||
+        !has_chosen_object(tally->trace, &delay) ||
         !call_paths_find(tally->paths, delay.path)->is_in_focus)
         return;
     g_array_append_val(tally->batch, delay);
@@ -163,9 +167,16 @@ static void take_delay(void *context, const struct delay *whole)
         finish_batch(tally);
 }
 
-static int longer_first(const void *first, const void *second)
+static bool hangs_in_mpi(const struct wait_row *row)
+{
+    return row->unfinished && row->kind <= DELAY_FINALIZE;
+}
+
+static int graver_first(const void *first, const void *second)
 {
     const struct wait_row *a = *(struct wait_row **)first, *b = *(struct wait_row **)second;
+    if (hangs_in_mpi(a) != hangs_in_mpi(b))
+        return hangs_in_mpi(b) - hangs_in_mpi(a);
     return (a->wait_ns < b->wait_ns) - (a->wait_ns > b->wait_ns);
 }
 
@@ -178,5 +189,5 @@ GPtrArray *waits_add_up(Trace *trace, CallPaths *paths, GPtrArray *gaps)
     struct tally tally = {trace, paths, rows, busy, batch, questions, NULL};
     delays_read(trace, paths, gaps, take_delay, &tally);
     finish_batch(&tally);
-    return keyed_take(rows, longer_first);
+    return keyed_take(rows, graver_first);
 }

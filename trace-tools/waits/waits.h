@@ -19,7 +19,10 @@ struct wait_row {
     uint64_t count, wait_ns, longest_ns, unfinished;
 };
 
-/* The longest first. The array owns them. `gaps` gets sentences on what the answer lacks. */
+/*
+ * Those that hang in MPI first, and then the longest. The array owns them.
+ * `gaps` gets sentences on what the answer lacks.
+ */
 GPtrArray *waits_add_up(Trace *trace, CallPaths *paths, GPtrArray *gaps);
 
 const char *delay_kind_word(enum delay_kind kind);
