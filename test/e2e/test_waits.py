@@ -70,6 +70,11 @@ class Planted(Waits):
         for lock in "mutex", address:
             self.assertEqual({row["function"] for row in self.table("waits", "--lock", lock)}, {"at_mutex"})
 
+    def test_a_barrier_that_hangs_names_the_absent_thread(self):
+        self.call(self.build(PROGRAMS / "omp_hang.c", "-fopenmp"), status=-9, env={"OMP_WAIT_POLICY": "passive"})
+        self.assertEqual([(row["kind"], row["unfinished"], row["cause_path"].split(";")[-1]) for row in self.table("waits")],
+                         [("barrier", "1", "dawdle")] * 2)
+
     @for_each_mpi
     def test_a_wrong_clock_is_corrected(self, mpi):
         self.call("cc", "-shared", "-fPIC", PROGRAMS / "wrong_clock.c", "-o", "wrong.so")

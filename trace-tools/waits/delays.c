@@ -32,6 +32,7 @@ struct finder {
     Matcher *matcher;
     Gatherer *gatherer;
     GHashTable *shared_calls, *forks, *absences;
+    GHashTable *in_teams; /* keys: a thread, and a team in which it has begun and not ended */
     struct sighting *last_wakes; /* for each thread */
     GArray *stuck;               /* struct sighting, with the job as its group */
     uint64_t lone_receives, partial_collectives;
@@ -142,16 +143,34 @@ static uint32_t absent_node(const struct finder *finder, const struct gathering 
     g_autoptr(GHashTable) came = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < gathering->members->len; i++)
         g_hash_table_add(came, GUINT_TO_POINTER(gathering_member(gathering, i)->rank));
-    return ranks_lowest_absent(finder->ranks, gathering->job, gathering->communicator, came);
+    return ranks_lowest_absent(finder->ranks, gathering->job, gathering->group, came);
 }
 
-static void give_unfinished(const struct finder *finder, struct delay delay, uint32_t cause_node)
+/* The first that has begun in the barrier's team, and never came to the barrier. */
+static const struct thread *absent_thread(const struct finder *finder,
+                                          const struct gathering *barrier)
+{
+    const Trace *trace = finder->trace;
+    g_autoptr(GHashTable) came = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < barrier->members->len; i++)
+        g_hash_table_add(came, GUINT_TO_POINTER(gathering_member(barrier, i)->stay.thread));
+    const struct node *node = trace_thread(trace, gathering_member(barrier, 0)->stay.thread)->node;
+    for (guint i = trace_find_thread(trace, node->head.number, 0)->index;
+         i < trace->every_thread->len && trace_thread(trace, i)->node == node; i++)
+        if (keyed_find(finder->in_teams, KEY(i, barrier->group)) &&
+            !g_hash_table_contains(came, GUINT_TO_POINTER(i)))
+            return trace_thread(trace, i);
+    return NULL;
+}
+
+static void give_unfinished(const struct finder *finder, struct delay delay, uint32_t cause_node,
+                            const struct thread *cause)
 {
     /* It may have waited long after its last event, so the cause is shown where that ended up. */
     if (trace_thread(finder->trace, delay.thread)->node->status.end == INSTR_END_UNKNOWN)
         delay.cause_ns = UINT64_MAX;
     delay.cause_node = cause_node;
-    blame(&delay, trace_find_thread(finder->trace, cause_node, 0));
+    blame(&delay, cause ? cause : trace_find_thread(finder->trace, cause_node, 0));
     give(finder, &delay);
 }
 
@@ -171,7 +190,10 @@ static void take_gathering(void *context, const struct gathering *gathering)
     struct finder *finder = context;
     enum delay_kind kind = kinds[gathering->kind];
     bool is_partial = gathering->members->len < gathering->size;
-    uint32_t absent = is_partial ? absent_node(finder, gathering) : INSTR_NO_NODE;
+    bool is_of_threads = gathering->kind == GATHERING_BARRIER;
+    uint32_t absent = is_partial && !is_of_threads ? absent_node(finder, gathering) : INSTR_NO_NODE;
+    const struct thread *straggler =
+        is_partial && is_of_threads ? absent_thread(finder, gathering) : NULL;
     finder->partial_collectives +=
         is_partial && (kind == DELAY_COLLECTIVE || kind == DELAY_BARRIER);
     g_array_sort(gathering->members, ready_earlier);
@@ -198,7 +220,7 @@ static void take_gathering(void *context, const struct gathering *gathering)
                                    : until(finder, kind, stay, &cause->arrival, cause->ready_ns);
         delay.begin_ns += member->busy_ns;
         if (hangs)
-            give_unfinished(finder, delay, absent);
+            give_unfinished(finder, delay, absent, straggler);
         else if (cause != member)
             offer(finder, stay, &delay);
     }
@@ -247,6 +269,12 @@ static void take_team_note(const struct finder *finder, const struct node *node,
 {
     struct key key = KEY(node->head.number, sighting->group);
     const struct fork *fork = keyed_find(finder->forks, key);
+    struct key own_key = KEY(sighting->stay.thread, sighting->group);
+    if (sighting->type == INSTR_NOTE_TEAM_BEGIN)
+        KEYED_ENTRY(struct key, finder->in_teams, own_key);
+    else if (sighting->type == INSTR_NOTE_TEAM_END)
+        g_hash_table_remove(finder->in_teams, &own_key);
+
     if (sighting->type == INSTR_NOTE_TEAM_FORK) {
         KEYED_ENTRY(struct fork, finder->forks, key)->stay = sighting->stay;
     } else if (sighting->type == INSTR_NOTE_TEAM_JOIN) {
@@ -296,7 +324,8 @@ static void give_stuck(const struct finder *finder, const struct sighting *sight
         finder, delay,
         is_message ? ranks_node_number(finder->ranks, (uint32_t)sighting->group, sighting->peer)
         : absence  ? absence->node
-                   : INSTR_NO_NODE);
+                   : INSTR_NO_NODE,
+        NULL);
 }
 
 static void tell_count(GPtrArray *gaps, uint64_t count, const char *what)
@@ -312,6 +341,7 @@ void delays_read(Trace *trace, CallPaths *paths, GPtrArray *gaps, delay_consumer
     g_autoptr(GHashTable) shared_calls = keyed_new();
     g_autoptr(GHashTable) forks = keyed_new();
     g_autoptr(GHashTable) absences = keyed_new();
+    g_autoptr(GHashTable) in_teams = keyed_new();
     g_autoptr(GArray) stuck = g_array_new(false, false, sizeof(struct sighting));
     g_autofree struct sighting *last_wakes = g_new0(struct sighting, trace->every_thread->len);
     struct finder finder = {trace,
@@ -321,6 +351,7 @@ void delays_read(Trace *trace, CallPaths *paths, GPtrArray *gaps, delay_consumer
                             .shared_calls = shared_calls,
                             .forks = forks,
                             .absences = absences,
+                            .in_teams = in_teams,
                             .last_wakes = last_wakes,
                             .stuck = stuck};
     finder.matcher = matcher_new(trace, ranks, take_message, &finder);

@@ -105,7 +105,8 @@ static void take_barrier(Gatherer *gatherer, struct rank own, const struct sight
     struct attendance member = attendance_of(own, sighting);
     member.ready_ns = sighting->barrier.ready_ns;
     member.busy_ns = sighting->barrier.busy_ns;
-    struct gathering gathering = {GATHERING_BARRIER, INSTR_ALL_TO_ALL, .size = sighting->size};
+    struct gathering gathering = {GATHERING_BARRIER, INSTR_ALL_TO_ALL, .group = sighting->group,
+                                  .size = sighting->size};
     finish_member(gatherer, attend(gatherer, key, gathering, &member));
 }
 

@@ -27,8 +27,8 @@ struct gathering {
     enum gathering_kind kind;
     enum instr_pattern pattern;
     uint32_t job;
-    uint64_t communicator;
-    uint32_t size; /* there are fewer members if the others are not in the trace */
+    uint64_t group; /* a communicator or a team */
+    uint32_t size;  /* there are fewer members if the others are not in the trace */
     GArray *members;
 };
 
