@@ -12,6 +12,7 @@ enum {
 struct tally {
     Trace *trace;
     const struct node *node;
+    uint64_t part; /* its place in the order of nodes, threads and blocks */
     UserTotals *totals;
     GHashTable *by_name[USER_TOPICS];
 };
@@ -107,7 +108,10 @@ static void add_note(struct tally *tally, const struct user_note *note, uint64_t
     total->starts += note->type == INSTR_NOTE_TIMER_START;
     total->count += note->type != INSTR_NOTE_TIMER_START && !note->offset;
     total->first_ns = MIN(total->first_ns, time_ns);
-    total->last_ns = MAX(total->last_ns, time_ns);
+    if (time_ns >= total->last_ns) {
+        total->last_ns = time_ns;
+        total->last_part = tally->part;
+    }
 }
 
 static void consume(void *context, const struct event *events, size_t count)
@@ -132,25 +136,84 @@ static int compare_totals(const void *first, const void *second)
     return strcmp(a->name, b->name);
 }
 
+static bool begin_part(void *context, struct part part)
+{
+    struct tally *tally = context;
+    tally->node = part.thread->node;
+    tally->part = ((uint64_t)tally->node->head.number << 44) +
+                  ((uint64_t)part.thread->number << 28) + part.first_block;
+    return part_has_notes(part, INSTR_NOTE_GROUP(INSTR_USER_NOTES));
+}
+
+static void add_total(struct user_total *sum, const struct user_total *other)
+{
+    bool is_later = other->last_ns != sum->last_ns ? other->last_ns > sum->last_ns
+                                                   : other->last_part > sum->last_part;
+    if (is_later) {
+        sum->last_ns = other->last_ns;
+        sum->last_part = other->last_part;
+    }
+    if (other->numbers) {
+        bool is_first = !sum->numbers || isnan(widen(sum->least));
+        if (is_first || widen(other->least) < widen(sum->least))
+            sum->least = other->least;
+        if (is_first || widen(other->most) > widen(sum->most))
+            sum->most = other->most;
+        if (!sum->numbers || is_later)
+            sum->last = other->last;
+    }
+    sum->count += other->count;
+    sum->first_ns = MIN(sum->first_ns, other->first_ns);
+    sum->numbers += other->numbers;
+    sum->sum += other->sum;
+    sum->has_reals |= other->has_reals;
+    sum->bytes += other->bytes;
+    sum->starts += other->starts;
+    sum->wall_ns += other->wall_ns;
+    sum->cpu_ns += other->cpu_ns;
+    sum->longest_ns = MAX(sum->longest_ns, other->longest_ns);
+}
+
+static struct tally *tally_new(Trace *trace)
+{
+    struct tally *tally = g_new(struct tally, 1);
+    *tally = (struct tally){.trace = trace, .totals = g_new(UserTotals, 1)};
+    for (int topic = 0; topic < USER_TOPICS; topic++) {
+        tally->totals->of[topic] = g_ptr_array_new_with_free_func(total_free);
+        tally->by_name[topic] = g_hash_table_new(total_hash, total_equal);
+    }
+    return tally;
+}
+
+/* Frees the rest of the tally. */
+static UserTotals *tally_end(struct tally *tally)
+{
+    UserTotals *totals = tally->totals;
+    for (int topic = 0; topic < USER_TOPICS; topic++)
+        g_hash_table_unref(tally->by_name[topic]);
+    g_free(tally);
+    return totals;
+}
+
 UserTotals *user_totals_new(Trace *trace)
 {
-    struct tally tally = {.trace = trace, .totals = g_new(UserTotals, 1)};
-    for (int topic = 0; topic < USER_TOPICS; topic++) {
-        tally.totals->of[topic] = g_ptr_array_new_with_free_func(total_free);
-        tally.by_name[topic] = g_hash_table_new(total_hash, total_equal);
-    }
+    struct tally *tallies[MOST_WORKERS] = {tally_new(trace)};
+    guint count = worker_count();
+    for (guint i = 1; i < count; i++)
+        tallies[i] = tally_new(trace);
     g_autoptr(GArray) parts = trace_parts(trace, EVENTS_PER_PART);
-    for (guint i = 0; i < parts->len; i++) {
-        struct part part = g_array_index(parts, struct part, i);
-        tally.node = part.thread->node;
-        if (part_has_notes(part, INSTR_NOTE_GROUP(INSTR_USER_NOTES)))
-            stream_feed(trace, part, consume, &tally);
+    parallel_read_parts(trace, parts, begin_part, consume, (void **)tallies);
+    for (guint i = 1; i < count; i++) {
+        UserTotals *other = tally_end(tallies[i]);
+        for (enum user_topic topic = 0; topic < USER_TOPICS; topic++)
+            FOR_EACH (struct user_total, total, other->of[topic])
+                add_total(total_of(tallies[0], topic, total->name, total->misuse), total);
+        user_totals_free(other);
     }
-    for (int topic = 0; topic < USER_TOPICS; topic++) {
-        g_hash_table_unref(tally.by_name[topic]);
-        g_ptr_array_sort(tally.totals->of[topic], compare_totals);
-    }
-    return tally.totals;
+    UserTotals *totals = tally_end(tallies[0]);
+    for (int topic = 0; topic < USER_TOPICS; topic++)
+        g_ptr_array_sort(totals->of[topic], compare_totals);
+    return totals;
 }
 
 void user_totals_free(UserTotals *totals)

@@ -18,6 +18,7 @@ struct user_total {
     enum instr_misuse misuse;
     uint64_t count;
     uint64_t first_ns, last_ns;
+    uint64_t last_part; /* tells which is the last of notes with the same time */
 
     uint64_t numbers;
     struct fact_number least, most, last;
