@@ -2,6 +2,7 @@
 
 LINTED = $(SOURCES) $(TEST_SOURCES) $(wildcard examples/*.c)
 FORMATTED = $(LINTED) $(shell find include instrumentor runtime trace-tools test/unit -name '*.h')
+$(call part_cflags,examples/,$$(call system_includes,mpich))
 
 .PHONY: lint format lint-format lint-scripts lint-page
 lint: lint-format lint-scripts lint-page $(LINTED:%=$(BUILD)/lint/%.tidy) \

@@ -47,9 +47,8 @@ void gate_define(const Dialect *dialect, const char *suffix, const char *attribu
                            attributes, suffix, takes_assembly(dialect) ? in_assembly : in_c);
 }
 
-void gate_append_test(const Dialect *dialect, Traits traits, const char *site, GString *out)
+void gate_append_test(Traits traits, const char *site, GString *out)
 {
-    (void)dialect;
     g_string_append_printf(out, "__builtin_expect(__instr_is_open%s(&%s), 0)",
                            traits & TRAIT_OWN_TARGET ? "_unforced" : "", site);
 }

@@ -77,7 +77,7 @@ char *plan_entry(Plan *plan, const Timed *timed, GString *declarations)
     }
     if (may_be_constant)
         g_string_append(out, "!__builtin_is_constant_evaluated() && ");
-    gate_append_test(dialect, timed->traits, site, out);
+    gate_append_test(timed->traits, site, out);
 
     bool has_signature = is_instance(plan, timed->traits);
     Place place = text_place(plan->text, timed->token);

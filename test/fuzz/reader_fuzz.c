@@ -7,6 +7,7 @@
 #include "annexes/annexes.h"
 #include "export/exporters.h"
 #include "export/merged.h"
+#include "import/trace_open.h"
 #include "waits/one_clock.h"
 
 #include <stdlib.h>

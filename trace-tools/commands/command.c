@@ -2,6 +2,7 @@
 
 #include "analysis/remarks.h"
 #include "focus_options.h"
+#include "import/trace_open.h"
 #include "instr_quantity.h"
 #include "progress.h"
 #include "reader/printable.h"

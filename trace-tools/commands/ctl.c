@@ -1,5 +1,6 @@
 #include "command.h"
 #include "export/merged.h"
+#include "import/trace_open.h"
 #include "live/steer.h"
 #include "live/target.h"
 

@@ -5,6 +5,7 @@
 #include "analysis/fate.h"
 #include "analysis/profile.h"
 #include "analysis/remarks.h"
+#include "import/trace_open.h"
 #include "instr_control.h"
 #include "live/target.h"
 #include "ranking.h"
@@ -82,14 +83,6 @@ static uint64_t kept_since_ns(const Trace *trace)
     return since_ns;
 }
 
-static Profile *profile_for_picture(Trace *trace)
-{
-    if (!chosen_compensation)
-        return profile_new(trace);
-    g_autoptr(CallTree) tree = call_tree_new_compensated(trace);
-    return profile_of_tree(trace, tree);
-}
-
 /* A server's idle threads would otherwise fill the top of the table. */
 static bool has_slept_through(const struct picture *picture, const struct thread *thread)
 {
@@ -121,10 +114,10 @@ static struct picture take_picture(Trace *before, Trace *after)
     /* Estimates need all the stand-ins. */
     before->skipped_ns = after->skipped_ns = after->has_budget ? 0 : since_ns;
     struct picture picture = {
-        after, profile_for_picture(after), since_ns,
+        after, chosen_profile(after), since_ns,
         MAX(less(trace_duration_ns(after), is_outrun ? kept_ns : since_ns), 1)};
     if (!is_outrun) {
-        g_autoptr(Profile) earlier = profile_for_picture(before);
+        g_autoptr(Profile) earlier = chosen_profile(before);
         subtract(&picture, before, earlier);
     }
     leave_out_sleepers(&picture);

@@ -112,11 +112,6 @@ typedef struct trace {
     FILE *spool; /* a temporary file with no name, or NULL */
 } Trace;
 
-/*
- * Opens the runs, node files and merged files in `paths` as one trace. What is sound in a damaged
- * trace is used, and the rest is named in `problems`; it is an error only if nothing can be read.
- */
-Trace *trace_open(const char *const *paths, GError **error);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 

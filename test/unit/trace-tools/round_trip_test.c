@@ -3,6 +3,7 @@
  * in a random way, and the reader must give back exactly those events, from the run and merged.
  */
 #include "export/merged.h"
+#include "import/trace_open.h"
 #include "instr_probe.h"
 #include "reader/runs.h"
 #include "reader/stream.h"

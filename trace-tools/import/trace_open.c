@@ -1,7 +1,9 @@
-#include "import/tau_trace.h"
-#include "loader.h"
-#include "ranks.h"
-#include "runs.h"
+#include "trace_open.h"
+
+#include "reader/loader.h"
+#include "reader/ranks.h"
+#include "reader/runs.h"
+#include "tau_trace.h"
 
 #include <inttypes.h>
 
