@@ -27,7 +27,7 @@ def compare(title: str, compiler: str, source: list[object], args: list[object],
     run(f"{compiler}-instr", "-O2", *source, "--instr-select=lean", "-o", "lean-build")
     traced(INSTR_BUDGET="5%")
     calls = calls_in("whole")
-    assert calls_in("instr-traces") == calls
+    assert abs(calls_in("instr-traces") / calls - 1) < 0.02  # Duktape sorts with random pivots
 
     took = best(9, plain=lambda: seconds("./plain", *args), off=lambda: traced(INSTR_MODE="off"),
                 budget=lambda: traced(INSTR_BUDGET="5%"), rebuilt=lambda: traced("./lean-build"),
