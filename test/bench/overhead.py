@@ -66,7 +66,7 @@ def bench_images() -> None:
 
 def bench_json() -> None:
     Path("rapidjson").symlink_to("/usr/include/rapidjson")  # so that it is no system header
-    compare("RapidJSON", "c++", ["-I.", "-DNDEBUG", PROGRAMS / "json.cc"], [8],
+    compare("RapidJSON", "c++", ["-I.", "-DNDEBUG", PROGRAMS / "json.cc"], [16],
             budget_limit=1.2, off_limit=1.05)
 
 

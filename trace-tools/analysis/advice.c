@@ -8,6 +8,8 @@
 
 /* A probe also hinders the optimiser, which no clock of ours sees. So aim this much lower. */
 #define MARGIN 0.6
+/* How far off the estimate of the overhead may be, which the program's own time inherits. */
+#define OVERHEAD_ERROR 0.1
 /* Of a call's cost, what packing and writing add where a trace has too few flushes to say. */
 #define USUAL_WRITING 0.2
 
@@ -17,7 +19,7 @@ enum {
 };
 
 struct model {
-    double program_ns;
+    double program_ns, least_program_ns;
     double call_ns, gate_ns;
     double setup_ns; /* such as following switches of stacks, which goes on with any selection */
     double threads;
@@ -29,8 +31,13 @@ static struct model make_model(const Trace *trace, const struct totals *totals)
     bool wrote_all =
         !trace->has_budget && !trace->has_folds && totals->work.flushes >= ENOUGH_FLUSHES;
     double writing_ns = (double)totals->work.flush_ns / (double)MAX(totals->cost.calls, 1);
+    struct overhead overhead = overhead_of(trace, totals);
+    double program_ns = (double)overhead.program_ns;
+    double calling_ns = (double)ns_of(totals->cost.calls, trace->count_cost_ps);
     return (struct model){
-        .program_ns = (double)overhead_of(trace, totals).program_ns,
+        .program_ns = program_ns,
+        .least_program_ns = MAX(program_ns - OVERHEAD_ERROR * (double)overhead.added_ns,
+                                MIN(calling_ns, program_ns)),
         .call_ns = probes_ns + (wrote_all ? MIN(writing_ns, probes_ns) : USUAL_WRITING * probes_ns),
         .setup_ns = (double)(totals->work.all_ns - totals->work.flush_ns),
         .gate_ns = 1e-3 * (double)trace->count_cost_ps,
@@ -111,7 +118,7 @@ Advice *advice_new(Trace *trace, uint64_t budget_ppm)
     g_autoptr(Profile) profile = profile_new(trace);
     struct model model = make_model(trace, &profile->totals);
     GArray *candidates = gather(trace, profile);
-    double affordable = MARGIN * 1e-6 * (double)budget_ppm * model.program_ns / model.call_ns;
+    double affordable = MARGIN * 1e-6 * (double)budget_ppm * model.least_program_ns / model.call_ns;
     uint64_t all = profile->totals.cost.calls, kept = all;
     guint count = 0, names = candidates->len;
     /* Leaving out a function that is called once saves nothing. */
