@@ -171,13 +171,14 @@ __attribute__((noinline)) static size_t pack_among_notes(struct instr_packer *pa
                                                          const uint64_t *slots, size_t count)
 {
     enum {
+        IN_A_GROUP = 4, /* what has stopped the groups is among so many */
         AFTER_A_NOTE = 16
     };
     uint64_t time = packer->time_ns - packer->epoch_ns;
     uint8_t *out = packer->out;
     uint32_t *top = packer->stack + packer->depth, note_groups = 0;
     size_t index = 0, byte_slots = 0;
-    for (size_t stop = count > 0; index < stop; index++) {
+    for (size_t stop = count < IN_A_GROUP ? count : IN_A_GROUP; index < stop; index++) {
         uint64_t slot = __atomic_load_n(&slots[index], __ATOMIC_ACQUIRE);
         uint64_t delta = (slot >> 32) - time;
         uint32_t code = (uint32_t)slot;

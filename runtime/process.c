@@ -21,27 +21,13 @@
 #include <pthread.h>
 #include <sys/auxv.h>
 
-static volatile enum {
-    STARTING,
-    TRACED,
-    NEVER_TRACED,
-} mode;
+volatile enum process_mode process_mode;
 
 /* Zero in a child that has not started the runtime again. */
 static struct {
     struct lock lock;
     volatile bool is_set;
 } * fork_mark;
-
-bool process_is_traced(void)
-{
-    return mode == TRACED;
-}
-
-bool process_is_never_traced(void)
-{
-    return mode == NEVER_TRACED;
-}
 
 bool process_has_unnoticed_fork(void)
 {
@@ -139,7 +125,7 @@ __attribute__((constructor(1))) static void on_load(int argc, char **argv)
     (void)argc;
     int saved_errno = errno;
     real_functions();
-    mode = start(argv) ? TRACED : NEVER_TRACED;
+    process_mode = start(argv) ? PROCESS_TRACED : PROCESS_NEVER_TRACED;
     if (process_is_traced()) {
         /* A program that a traced one has started goes on, or each would need a word of its own. */
         if (settings.start == START_STOPPED && run.last_node == INSTR_NO_NODE)

@@ -4,10 +4,12 @@
 MPI_SOURCES := $(wildcard runtime/messages/mpi/*.c)
 SOURCES += $(MPI_SOURCES)
 PRODUCTS += $(BUILD)/lib/instr/libinstr-mpi.so.0 $(BUILD)/libexec/instr/libinstr-mpi-stub.so
+MPI_OPTIMISATION := -O3 -flto=auto
+$(call part_cflags,runtime/messages/mpi/,$(RUNTIME_CFLAGS) $(MPI_OPTIMISATION))
 
 $(BUILD)/lib/instr/libinstr-mpi.so.0: $(call objects,$(MPI_SOURCES) runtime/lock.c runtime/memory.c) \
 		$(BUILD)/lib/instr/libinstr.so.0
-	$(CC) $(LDFLAGS) -shared -o $@ $(filter %.o %.so.0,$^) \
+	$(CC) $(MPI_OPTIMISATION) $(LDFLAGS) -shared -o $@ $(filter %.o %.so.0,$^) \
 		-Wl,-soname,$(@F),-rpath,'$$ORIGIN',-z,now,-z,nodelete,-z,defs
 
 $(BUILD)/libexec/instr/libinstr-mpi-stub.so:

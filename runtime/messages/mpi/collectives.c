@@ -162,7 +162,7 @@ static int finish(struct call *call, struct operation *operation, int result)
     return result;
 }
 
-int handle_collective(struct call *call)
+HOT_HANDLER int handle_collective(struct call *call)
 {
     unsigned shape = call->traits >> DETAIL_SHIFT;
     const word *place = last_argument(call) - (call->traits & IMMEDIATE ? 1 : 0);

@@ -131,7 +131,7 @@ static int complete_in(struct call *call, struct batch *batch, void *room)
     return result;
 }
 
-int handle_completion(struct call *call)
+HOT_HANDLER int handle_completion(struct call *call)
 {
     enum {
         BYTES_EACH = sizeof(void *) + sizeof(struct status),

@@ -79,14 +79,14 @@ static bool describe_send(const struct call *call, struct operation *send, word 
     return true;
 }
 
-int handle_send(struct call *call)
+HOT_HANDLER int handle_send(struct call *call)
 {
     struct operation send;
     return describe_send(call, &send, call->arguments[COMMUNICATOR]) ? transfer(call, &send)
                                                                      : forward(call);
 }
 
-int handle_receive(struct call *call)
+HOT_HANDLER int handle_receive(struct call *call)
 {
     const word *a = call->arguments;
     struct operation receive;
@@ -170,7 +170,7 @@ static int exchange(struct call *call, const struct inward *in)
     return result;
 }
 
-int handle_exchange(struct call *call)
+HOT_HANDLER int handle_exchange(struct call *call)
 {
     const word *a = call->arguments, *last = last_argument(call);
     const word *data = call->traits & IN_ONE_BUFFER ? a : a + TAG + 1;
