@@ -170,53 +170,43 @@ static inline size_t pack_small_note(uint8_t **out, uint64_t *time, uint32_t *no
 __attribute__((noinline)) static size_t pack_among_notes(struct instr_packer *packer,
                                                          const uint64_t *slots, size_t count)
 {
-    enum {
-        IN_A_GROUP = 4, /* what has stopped the groups is among so many */
-        AFTER_A_NOTE = 16
-    };
     uint64_t time = packer->time_ns - packer->epoch_ns;
     uint8_t *out = packer->out;
     uint32_t *top = packer->stack + packer->depth, note_groups = 0;
-    size_t index = 0, byte_slots = 0;
-    for (size_t stop = count < IN_A_GROUP ? count : IN_A_GROUP; index < stop; index++) {
-        uint64_t slot = __atomic_load_n(&slots[index], __ATOMIC_ACQUIRE);
+    const uint64_t *next = slots, *end = slots + count;
+    for (; next < end; next++) {
+        uint64_t slot = __atomic_load_n(next, __ATOMIC_ACQUIRE);
         uint64_t delta = (slot >> 32) - time;
         uint32_t code = (uint32_t)slot;
-        if (code >> INSTR_SLOT_VALUE_BITS == INSTR_SLOT_SHORT_NOTE) {
+        if (code == INSTR_SLOT_EXIT && delta < INSTR_WIDE_DELTAS) {
+            out = instr_pack_event(out, delta, false, 0);
+            time = slot >> 32;
+            top--;
+        } else if (code <= UINT16_MAX && delta < INSTR_WIDE_DELTAS) {
+            out = instr_pack_event(out, delta, true, code);
+            time = slot >> 32;
+            *top++ = code;
+        } else if (code >> INSTR_SLOT_VALUE_BITS == INSTR_SLOT_SHORT_NOTE) {
             unsigned type = (uint8_t)(code >> INSTR_SLOT_NOTE_TYPE_SHIFT), size = code >> 16 & 7;
-            *(instr_u64 *)out = INSTR_PACKED_CODED | type << 8 | size << 24 | slot << 32;
-            *(instr_u64 *)(out + 6) = slot >> 32;
+            *(instr_u32 *)out = INSTR_PACKED_CODED | type << 8 | size << 24;
+            *(instr_u16 *)(out + 4) = (uint16_t)code;
+            *(instr_u32 *)(out + 6) = (uint32_t)(slot >> 32);
             out += 4 + size;
             note_groups |= INSTR_NOTE_GROUP(type);
-            stop = index + AFTER_A_NOTE < count ? index + AFTER_A_NOTE : count;
-            continue;
-        }
-        if (code > UINT16_MAX) {
-            size_t used = pack_small_note(&out, &time, &note_groups, slots + index, count - index);
+        } else {
+            size_t used = pack_small_note(&out, &time, &note_groups, next, (size_t)(end - next));
             if (!used)
                 break;
-            index += used - 1;
-            byte_slots += used - 1;
-            stop = index + AFTER_A_NOTE < count ? index + AFTER_A_NOTE : count;
-            continue;
-        }
-        if (unlikely(delta >= INSTR_WIDE_DELTAS))
-            break;
-        time = slot >> 32;
-        if (code == INSTR_SLOT_EXIT) {
-            out = instr_pack_event(out, delta, false, 0);
-            top--;
-        } else {
-            out = instr_pack_event(out, delta, true, code);
-            *top++ = code;
+            next += used - 1;
+            packer->events -= (uint32_t)used - 1;
         }
     }
     packer->out = out;
     packer->depth = (uint32_t)(top - packer->stack);
-    packer->events += (uint32_t)(index - byte_slots);
+    packer->events += (uint32_t)(next - slots);
     packer->note_groups |= note_groups;
     packer->time_ns = packer->epoch_ns + time;
-    return index;
+    return (size_t)(next - slots);
 }
 
 /* A run of notes that have bytes of their own, without trying the other two ways for each slot. */
@@ -238,12 +228,17 @@ pack_long_notes(struct instr_packer *packer, const uint64_t *slots, size_t index
 size_t pack(struct instr_packer *packer, const uint64_t *slots, size_t index, size_t limit,
             size_t size)
 {
+    enum {
+        BEFORE_GROUPS_AGAIN = 256
+    };
     /* A copy that no store can alias, so that it stays in registers. */
     struct instr_packer local = *packer;
     while (index < limit) {
         index += pack_many(&local, slots + index, limit - index);
         if (local.note_groups) {
-            index += pack_among_notes(&local, slots + index, limit - index);
+            size_t count =
+                limit - index < BEFORE_GROUPS_AGAIN ? limit - index : BEFORE_GROUPS_AGAIN;
+            index += pack_among_notes(&local, slots + index, count);
             index = pack_long_notes(&local, slots, index, limit);
         }
         size_t used = index < limit ? instr_pack_at(&local, slots, index, size) : 0;

@@ -1,12 +1,13 @@
-"""`messages` and `waits` beside `report`, and jobs of up to 10,000 nodes with few descriptors."""
+"""`messages` and `waits` beside `report`, `instr-mpi`, and jobs of up to 10,000 nodes."""
 import resource
 import sys
 from pathlib import Path
 
-from measure import best, main, seconds, show
+from measure import PROGRAMS, best, main, run, seconds, show
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
 from made_job import ring
+from mpis import MPI_ENVIRONMENT, MPIS
 
 EVENTS_PER_LAP = 14
 
@@ -18,6 +19,23 @@ def commands() -> None:
     for command in ["report", "messages", "waits", "waits --critical-path"]:
         took = best(3, run=lambda: seconds("instr", *command.split(), "run"))["run"]
         show(f"{command}, of nothing but messages", took * 1e9 / (size * laps * EVENTS_PER_LAP), "ns/event")
+
+
+def team() -> None:
+    """The launcher's start counts. Each process has one core, and so one thread."""
+    run("cc-instr", "-O2", "-pthread", PROGRAMS / "calls.c", "-o", "calls")
+    seconds(MPIS[0].launcher, "-n", 4, "./calls", 1, 200_000_000, **MPI_ENVIRONMENT)
+
+    def on_core(core: int, *argv: str) -> list[object]:
+        return ["taskset", "-c", core, *argv]
+
+    for mpi in MPIS:
+        for command in ["report", "tree", "waits"]:
+            ranks = ["-n", 1, *on_core(0, "instr-mpi", command), ":", "-n", 1, *on_core(1, "instr-mpi", command)]
+            took = best(2, alone=lambda: seconds(*on_core(0, "instr", command)),
+                        team=lambda: seconds(mpi.launcher, *ranks, **MPI_ENVIRONMENT))
+            show(f"{command}, 2 ranks of {mpi.name} beside {took['alone']:.1f} s alone",
+                 took["alone"] / took["team"], "x", at_least=1.7)
 
 
 def nodes() -> None:
@@ -33,4 +51,4 @@ def nodes() -> None:
         show("  beside 1,000 nodes", took["many"] / took["few"], "x", at_most=15)
 
 
-main(commands=commands, nodes=nodes)
+main(commands=commands, team=team, nodes=nodes)
