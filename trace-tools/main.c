@@ -3,9 +3,11 @@
 #include "commands/focus_options.h"
 #include "commands/mpi_team.h"
 
+#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     EXIT_USAGE = 2
@@ -88,8 +90,18 @@ static int execute(const struct command *command, char **argv, GError **error)
     return command_read_and_write(command, operands, error) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/* For help, which GLib prints before it exits, and the version. Answers go through an Output. */
+static void check_standard_output(void)
+{
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        tell("cannot write standard output: %s", g_strerror(errno));
+        _exit(EXIT_FAILURE);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    atexit(check_standard_output);
     /* Only the character set: numbers are written the same way everywhere. */
     setlocale(LC_CTYPE, "");
     if (argc < 2) {

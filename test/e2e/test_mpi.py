@@ -135,6 +135,9 @@ class Jobs(MpiCase):
                          {(0, "rank 0 of 2"), (1, "rank 1 of 2")})
         self.assertAllPaired(3)
         self.instr("check")
+        spread = {row["function"]: (row["min_calls"], row["max_calls"], row["imbalance_permille"])
+                  for row in self.table("report", "--by", "node", "--metric", "calls")}
+        self.assertEqual((spread["ring"], spread["in_child"]), (("1", "1", "0"),) * 2)
         clocks = self.notes("clock")
         self.assertEqual([node for node, _, _ in clocks], [1, 1])
         for _, _, text in clocks:

@@ -217,3 +217,10 @@ class Exports(WithTrace):
             merge = subprocess.Popen([INSTR, "merge", "-o", "-", trace], stdout=subprocess.PIPE)
             file.write(merge.communicate()[0])
         self.assertEqual(self.table("dump", "piped.trc"), self.table("dump", trace))
+        (self.dir / "link").symlink_to("yet to come")
+        self.instr(*convert, "link")
+        self.assertEqual((self.dir / "yet to come").read_text(), self.instr(*convert, "-").stdout)
+        (self.dir / "loop").symlink_to("loop")
+        self.assertIn("loop: Too many levels", self.instr(*convert, "loop", status=1).stderr)
+        for words in "--version", "report --help":
+            self.assertIn("No space left", self.call("sh", "-c", f'"$0" {words} >/dev/full', INSTR, status=1).stderr)

@@ -4,6 +4,8 @@
 #include "reader/parallel.h"
 #include "reader/team.h"
 
+#include <inttypes.h>
+
 struct survey {
     Trace *trace;
     Spread *spread;
@@ -58,11 +60,8 @@ static void survey_unit(void *item, void *context)
     Spread *spread = survey->spread;
     const struct unit *unit = item;
     g_autoptr(GHashTable) costs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    if (unit->thread)
-        add_thread(survey->trace, unit->thread, costs);
-    else
-        FOR_EACH (struct thread, thread, unit->node->threads)
-            add_thread(survey->trace, thread, costs);
+    for (const GSList *link = unit->threads; link; link = link->next)
+        add_thread(survey->trace, link->data, costs);
 
     uint32_t number = (uint32_t)(unit - &g_array_index(spread->units, struct unit, 0));
     struct cost whole = {0};
@@ -93,13 +92,42 @@ static void pool_shares(void *shares, const void *bytes, size_t size)
     g_array_append_vals(shares, bytes, (guint)(size / sizeof(struct share)));
 }
 
-static GArray *list_units(const Trace *trace, bool by_thread)
+static void clear_unit(void *unit)
+{
+    g_slist_free(((struct unit *)unit)->threads);
+}
+
+/* As a unit of its own, a rank's short-lived child would pull every mean down. */
+static struct unit *unit_of_node(GArray *units, GHashTable *ranks, const struct node *node)
+{
+    if (ranks && node->head.ranks) {
+        char *rank = g_strdup_printf("%" PRIx64 " %" PRIu32, node->head.run_id, node->head.rank);
+        void *found = NULL;
+        if (g_hash_table_lookup_extended(ranks, rank, NULL, &found)) {
+            g_free(rank);
+            return &g_array_index(units, struct unit, GPOINTER_TO_UINT(found));
+        }
+        g_hash_table_insert(ranks, rank, GUINT_TO_POINTER(units->len));
+    }
+    g_array_append_val(units, (struct unit){.node = node});
+    return &g_array_index(units, struct unit, units->len - 1);
+}
+
+static GArray *list_units(const Trace *trace, bool by_thread, bool joins_ranks)
 {
     GArray *units = g_array_new(false, false, sizeof(struct unit));
-    FOR_EACH (struct node, node, trace->nodes)
-        for (guint i = 0; i < (by_thread ? node->threads->len : 1); i++)
-            g_array_append_vals(
-                units, &(struct unit){node, by_thread ? node->threads->pdata[i] : NULL}, 1);
+    g_array_set_clear_func(units, clear_unit);
+    g_autoptr(GHashTable) ranks =
+        joins_ranks ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
+    FOR_EACH (struct node, node, trace->nodes) {
+        struct unit *unit = by_thread ? NULL : unit_of_node(units, ranks, node);
+        FOR_EACH (struct thread, thread, node->threads)
+            if (unit)
+                unit->threads = g_slist_prepend(unit->threads, thread);
+            else
+                g_array_append_vals(units,
+                                    &(struct unit){node, thread, g_slist_prepend(NULL, thread)}, 1);
+    }
     return units;
 }
 
@@ -108,7 +136,7 @@ Spread *spread_new(Trace *trace, bool by_thread, bool keeps_shares)
     guint count = trace->functions->len;
     Spread *spread = g_new(Spread, 1);
     *spread =
-        (Spread){list_units(trace, by_thread), g_new0(struct function_spread, count),
+        (Spread){list_units(trace, by_thread, !keeps_shares), g_new0(struct function_spread, count),
                  .shares = keeps_shares ? g_array_new(false, false, sizeof(struct share)) : NULL};
     struct survey survey = {trace, .spread = spread};
     GThreadPool *pool = g_thread_pool_new(survey_unit, &survey, (int)worker_count(), false, NULL);

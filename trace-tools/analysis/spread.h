@@ -7,6 +7,7 @@
 struct unit {
     const struct node *node;
     const struct thread *thread; /* NULL for the whole node */
+    GSList *threads;             /* unless shares are kept, those of a rank's other nodes too */
 };
 
 /* A unit that never calls the function counts as zero. */

@@ -33,12 +33,21 @@ bool output_error(const char *path, int cause, GError **error)
     return false;
 }
 
+/* Unlike realpath, also of a link to a file that is yet to be written. */
+static char *end_of_links(const char *start)
+{
+    char *path = g_strdup(start);
+    for (char *target; (target = g_file_read_link(path, NULL));) {
+        g_autofree char *link = path, *folder = g_path_get_dirname(link), *text = target;
+        path = g_path_is_absolute(text) ? g_strdup(text) : g_build_filename(folder, text, NULL);
+    }
+    return path;
+}
+
 /* Private like the run that it comes from, unless it replaces a file with other permissions. */
 static int open_temporary(Output *output, const struct stat *replaced)
 {
-    char *target = replaced ? realpath(output->path, NULL) : NULL;
-    output->final_path = g_strdup(target ? target : output->path);
-    free(target);
+    output->final_path = end_of_links(output->path);
     g_autofree char *folder = g_path_get_dirname(output->final_path);
     g_autofree char *path = g_build_filename(folder, UNFINISHED_NAME, NULL);
     int fd = g_mkstemp_full(path, O_WRONLY | O_CLOEXEC, 0600);
@@ -61,11 +70,11 @@ static bool is_standard_output(const struct stat *file)
 Output *output_open(const char *path, GError **error)
 {
     struct stat existing;
-    bool exists = stat(path, &existing) == 0;
+    bool exists = stat(path, &existing) == 0, links_loop = !exists && errno == ELOOP;
     if (g_str_equal(path, "-") || (exists && is_standard_output(&existing)))
         return output_standard();
     g_autoptr(Output) output = output_new(path, -1);
-    if (exists && !S_ISREG(existing.st_mode))
+    if (links_loop || (exists && !S_ISREG(existing.st_mode)))
         output->fd = open(path, O_WRONLY | O_CLOEXEC);
     else
         output->fd = open_temporary(output, exists ? &existing : NULL);
