@@ -150,3 +150,30 @@ class Fixtures(TracedCase):
             self.assertEqual([(t["node"], t["end"], t["stack"]) for t in self.threads(folder / trace)],
                              [("0", "unknown", "main;die"), ("0", "unknown", ""), ("1", "exit", "")])
         self.assertEqual(self.table("dump", folder / "run"), self.table("dump", folder / "merged.trc"))
+
+    def test_format_version_2(self):
+        folder = ROOT / "test/fixtures/v2"
+        loop = "main;repeat;repeat: loop at line 16"
+        for trace, calls in ("notes", 10), ("budget", 300000), ("profile", 20000):
+            self.assertEqual(self.paths(folder / trace), {
+                "main": 1, "main;notes": 1, "main;notes;lookup": 1, "main;repeat": 1, loop: 1,
+                loop + ";work": calls, "main;die": 1, "worker": 1})
+        self.assertEqual(self.paths(folder / "flight")[loop + ";work"], 5471)
+        for trace in "notes", "budget", "profile", "flight", "samples":
+            self.assertEqual([thread["stack"] for thread in self.threads(folder / trace)], ["main;die", ""])
+
+        events = {trace.name: self.table("dump", trace) for trace in folder.iterdir()}
+        self.assertLessEqual({("argument", "key", "42"), ("argument", "name", "answer"), ("counter", "depth", "7"),
+                              ("event", "half", "0.5"), ("bytes", "packet", "ab"), ("mark", "here", ""),
+                              ("allocate", "bytes", "1000"), ("write", "/dev/null", "5")},
+                             {(row["event"], row["name"], row["param"]) for row in events["notes"]})
+        for trace, kind, count in [("notes", "metric", 33), ("notes", "waited", 2), ("notes", "timer", 1),
+                                   ("samples", "sample", 12), ("job", "fork", 2), ("job", "collective", 2)]:
+            self.assertEqual([row["event"] for row in events[trace]].count(kind), count)
+        self.assertEqual(self.table("messages", folder / "job"),
+                         [{"from": "0", "to": "1", "messages": "1", "bytes": "12", "unmatched": "0"}])
+        longest = self.table("waits", folder / "job")[0]
+        self.assertEqual((longest["kind"], longest["wait_ns"]), ("late_sender", "22689170"))
+        for trace in folder.iterdir():
+            self.instr("check", trace)
+            self.assertEqual(events[trace.name], events[trace.stem])

@@ -131,7 +131,7 @@ static bool write_dump(Trace *trace, Output *output, GError **error)
         {chosen_format == TABLE_TEXT ? "seconds" : "time_ns", format_seconds, 13},
         {"node", format_decimal, 4},
         {"thread", format_decimal, 6},
-        {"event", NULL, 10},
+        {"event", NULL, 11},
         {"name", NULL, 24},
         {"param", format_decimal, 0},
     };
