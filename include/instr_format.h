@@ -55,7 +55,8 @@ struct instr_status {
     uint32_t stop_errno; /* not 0: recording stopped at stop_ns, for this reason */
     uint64_t stop_ns;
     uint32_t missing_children;
-    uint32_t buffers_elsewhere; /* the newest events may be in the node's buffer file alone */
+    uint16_t buffers_elsewhere; /* the newest events may be in the node's buffer file alone */
+    uint16_t busy_percent;      /* the process's CPU time over its wall time, rounded up; or 0 */
     uint16_t tail_lost;   /* in a merged file: nothing is known of a thread past its last event */
     uint16_t was_running; /* in a merged file: when that was made */
     uint8_t overflow;     /* not 0: since overflow_ns, only totals and the newest events are kept */

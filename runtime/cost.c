@@ -8,13 +8,28 @@ enum {
     SLOTS = 1024, /* with room for what an observer notes */
     /* From one measurement to the next, the events double up to this many. */
     LONGEST_WAIT = 1 << 21,
+    SHORTEST_LOAD_NS = 1000000,
 };
 
 static struct meter {
     bool is_busy;
     uint64_t events, measured_events;
     uint64_t event_ps, count_ps; /* sums, weighted by the events that each measurement stands for */
+    uint64_t began_ns, began_cpu_ns;
 } meter;
+
+void cost_measure_load(void)
+{
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    if (!meter.began_ns) {
+        meter.began_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+        meter.began_ns = now_ns;
+    } else if (now_ns >= meter.began_ns + SHORTEST_LOAD_NS) {
+        uint64_t cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - meter.began_cpu_ns;
+        uint64_t percent = cpu_ns / ((now_ns - meter.began_ns) / 100) + 1;
+        node_status->busy_percent = percent < UINT16_MAX ? (uint16_t)percent : UINT16_MAX;
+    }
+}
 
 static uint64_t picoseconds(const struct epoch *epoch, uint64_t ticks)
 {
@@ -70,6 +85,7 @@ static uint64_t time_gates(void)
 
 static void measure(const struct buffer *buffer, uint64_t events)
 {
+    cost_measure_load();
     uint64_t probes[ROUNDS], gates[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         probes[round] = time_probes(buffer);

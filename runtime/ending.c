@@ -1,5 +1,6 @@
 #include "ending.h"
 
+#include "cost.h"
 #include "interpose.h"
 #include "message.h"
 #include "node.h"
@@ -82,6 +83,7 @@ static void record(enum instr_end how, unsigned code, bool last_write)
     yield_to_dying_thread(last_write && how == INSTR_END_SIGNAL);
     if (!node_give_up_if_truncated()) {
         RECORDERS(process_ends, how);
+        cost_measure_load();
         const struct thread *thread = this_cursor->thread;
         node_set_end(how, code, thread ? thread->buffer.head.thread : 0, last_write);
         if (how != INSTR_END_UNKNOWN)

@@ -155,6 +155,11 @@ class Arguments(WrapperCase):
                           for value, row in speeds.items()},
                          {"SLOW": ("fetch", "enum speed", "3"), "QUICK": ("fetch", "enum speed", "1")})
         self.assertGreaterEqual(int(speeds["SLOW"]["total_ns"]), 89e6)
+        self.assertEqual(self.by_value("speed", "--function", "fetch"), speeds)
+        self.assertEqual({row["function"] for row in self.table("report", "--table=arguments", "--function=last")},
+                         {"last"})
+        self.assertEqual([row["event"] for row in self.table("dump", "--function=last", "--node=0", "--last=2")],
+                         ["enter", "argument"])
 
         whole = {row["function"]: row for row in self.table("report")}
         for column in ("total_ns", "self_ns"):
@@ -180,6 +185,8 @@ class Arguments(WrapperCase):
         self.call(self.build("many.c", "--instr-args=each"))
         calls = {value: row["calls"] for value, row in self.by_value("n").items()}
         self.assertEqual(calls, {**{str(n): "2" for n in range(100000)}, "(other values)": "100000"})
+        self.call("./app", env={"INSTR_BUDGET": "1%"})
+        self.assertEqual({row["estimated"] for row in self.by_value("n").values()}, {"1"})
 
     def test_dropped_calls_leave_no_arguments(self):
         self.write("short.c", """\

@@ -2,7 +2,7 @@
 import re
 
 from support import CC_INSTR, PROGRAMS
-from traced import TracedCase, native_only, program
+from traced import TARGET, TracedCase, native_only, program
 
 BUDGET = {"INSTR_BUDGET": "5%"}
 SHAPES = {"inner": 10_000_000, "outer": 1_000_000, "rare": 2, "nap": 5, "flat": 1, "main": 1}
@@ -72,7 +72,8 @@ class Budget(TracedCase):
                                 ("forks", {"inner": 1_600_000, "flat": 5}),
                                 ("jumps", dict.fromkeys(["inner", "passer", "thrower"], 300_000)),
                                 ("recursion", {"fib": 635_621})]:
-            for mode in ("trace", "profile"):
+            # The emulator fails when a threaded program's child starts a thread.
+            for mode in () if TARGET and scenario == "forks" else ("trace", "profile"):
                 with self.subTest(scenario=scenario, mode=mode):
                     self.both("overhead", scenario, env={**BUDGET, "INSTR_MODE": mode})
                     self.assertCalls(calls, self.calls())
@@ -162,6 +163,17 @@ class CostModel(TracedCase):
         self.assertEqual(sum(self.calls().values()), 3)
         self.call(self.build(source, "-O2", "--instr-select=lean"))
         self.assertEqual(sum(self.calls().values()), 3)
+
+    def test_a_thread_that_waits_for_the_probes_does_not_hide_their_cost(self):
+        self.both("overhead", "joins")
+        rows = {row["function"]: row for row in self.table("report")}
+        probes = int(rows["flat"]["total_overhead_ns"]) / int(rows["main"]["total_ns"])
+        self.assertGreater(int(self.table("advise")[0]["slowdown_permille"]), 900 / max(1 - probes, 0.25))
+
+    def test_no_advice_from_a_flight_recorder_that_has_lost_calls(self):
+        for size, status in ("64K", 1), ("64M", 0):
+            self.call(program("overhead"), "recursion", env={"INSTR_MODE": "flight", "INSTR_MAX_SIZE": size})
+            self.assertEqual("has overwritten" in self.instr("advise", status=status).stderr, status)
 
     def test_a_bad_budget_is_refused(self):
         for value in ("5", "0%", "-1%", "lots"):

@@ -27,6 +27,8 @@ class Metrics(TracedCase):
             self.assertAlmostEqual(rows["touch"]["faults"], 305, delta=5)
             self.assertLess(rows["costs"]["cpu_self_ns"], 20 * MS)
             self.assertAlmostEqual(rows["costs"]["cpu_ns"], 430 * MS, delta=50 * MS)
+        costs, = self.table("report", "--function", "costs")
+        self.assertEqual(int(costs["cpu_self_ns"]), rows["costs"]["cpu_self_ns"])
         self.assertIn("off cpu", self.instr("report").stdout)
         self.assertIn("cpu_ns of thread 1", {row["name"] for row in self.table("dump")})
 

@@ -136,6 +136,8 @@ static void note_argument(struct split *split, const struct event *note)
     if (!split->frames->len || !argument_read(split->node, note, &argument))
         return;
     uint32_t function = g_array_index(split->frames, struct frame, split->frames->len - 1).function;
+    if (!focus_has_function(&split->trace->focus, function))
+        return;
     struct row *row = find_row(split,
                                (struct key){function, argument.parameter, argument.element,
                                             note->note_type, argument.value},
@@ -198,13 +200,20 @@ GPtrArray *costs_by_argument(Trace *trace, const char *name, unsigned most_value
     struct split split = {trace, name, most_values, by_key, rows, NULL, frames, open_rows, 0, 0};
     FOR_EACH_THREAD (thread, trace) {
         split.node = thread->node;
-        if (part_has_notes(part_whole(thread), INSTR_NOTE_GROUP(INSTR_ARGUMENT_NOTES)))
-            stream_feed(trace, part_whole(thread), consume, &split);
+        struct part part = part_whole(thread);
+        part.keeps_every_name = true;
+        if (part_has_notes(part, INSTR_NOTE_GROUP(INSTR_ARGUMENT_NOTES)))
+            stream_feed(trace, part, consume, &split);
     }
+    bool has_counts = false;
+    FOR_EACH (struct function, function, trace->functions)
+        has_counts |= function->counted_calls > 0;
     for (guint i = rows->len; i-- > 0;) {
         struct row *row = rows->pdata[i];
         row->shown.cost.self_overhead_ns = ns_of(row->self_probes, trace->event_cost_ps);
         row->shown.cost.total_overhead_ns = ns_of(row->total_probes, trace->event_cost_ps);
+        row->shown.cost.is_estimate = row->shown.function->counted_calls ||
+                                      (has_counts && row->shown.function->kind != INSTR_NAME_LEAF);
         if (!row->shown.cost.calls)
             g_ptr_array_remove_index_fast(rows, i);
     }

@@ -138,6 +138,8 @@ bool chronicle_next(Chronicle *chronicle, struct entry *entry)
             entry->thread = ends ? source->node->status.end_thread : 0;
             entry->event = (struct event){.time_ns = source->next_ns, .kind = source->node_event};
         }
+        /* A stream gives it for the sake of the chosen functions' times. */
+        has_event &= !focus->has_names || !event_is_tracer_work(&entry->event);
         if (has_event && entry->event.time_ns >= MAX(chronicle->since_ns, focus->since_ns) &&
             entry->event.time_ns < focus->until_ns && event_was_recorded(&entry->event))
             return true;

@@ -12,6 +12,11 @@
 /* Less than this part of a function's calls is taken for noise, or this if it was seen there. */
 #define LEAST_SHARE 0.2
 #define LEAST_SEEN_SHARE 0.03
+/* A timed call's own work overlaps its probes, so it may seem this much shorter than it is. */
+#define HIDDEN_NS 3.0
+/* Beside a call that is deeper down, one that the anchor makes is this much sign of its own work.
+ */
+#define DIRECT_WEIGHT 8.0
 
 struct estimate {
     const Trace *trace;
@@ -143,6 +148,64 @@ static void apply_factors(const struct estimate *estimate)
     }
 }
 
+/* A long stand-in times only its first calls, so its self time holds the others' too. */
+static bool *find_blind_paths(const struct estimate *estimate)
+{
+    bool *is_blind = g_new0(bool, estimate->count);
+    for (uint32_t number = 1; number < estimate->count; number++) {
+        const struct path *path = path_at(estimate->table, number);
+        is_blind[path->parent] |= path->role == INSTR_ROLE_STAND_IN && path->parent != path->anchor;
+    }
+    return is_blind;
+}
+
+/* Of the stand-ins under one anchor. A direct call is the anchor's, or a blind path's. */
+struct anchored {
+    double direct_calls, deeper_calls, seen_ns, blind_ns;
+};
+
+static struct anchored *sum_by_anchor(const struct estimate *estimate, const bool *is_blind)
+{
+    struct anchored *sums = g_new0(struct anchored, estimate->count);
+    for (uint32_t number = 1; number < estimate->count; number++) {
+        const struct path *path = path_at(estimate->table, number);
+        struct anchored *sum = &sums[path->anchor];
+        if (!path->role)
+            continue;
+        bool is_direct = path->parent == path->anchor || is_blind[path->parent];
+        *(is_direct ? &sum->direct_calls : &sum->deeper_calls) += (double)path->cost.calls;
+        *(is_blind[number] ? &sum->blind_ns : &sum->seen_ns) += (double)path->cost.self_ns;
+    }
+    return sums;
+}
+
+/*
+ * What the stand-ins have not seen goes to the blind paths, or stays with the anchor. Where those
+ * make few of the calls, the small errors of all the deeper ones would make them a hot spot.
+ */
+static void share_out_unseen_time(const struct estimate *estimate)
+{
+    g_autofree bool *is_blind = find_blind_paths(estimate);
+    g_autofree struct anchored *sums = sum_by_anchor(estimate, is_blind);
+    for (uint32_t number = 1; number < estimate->count; number++) {
+        struct path *path = path_at(estimate->table, number);
+        if (!path->role || path->anchor == ROOT_PATH)
+            continue;
+        const struct anchored *sum = &sums[path->anchor];
+        const struct cost *anchor = &path_at(estimate->table, path->anchor)->cost;
+        double unseen_ns =
+            (double)anchor->self_ns - (double)anchor->self_overhead_ns - sum->seen_ns;
+        double hidden_ns_each = CLAMP(unseen_ns, 0, HIDDEN_NS * sum->deeper_calls) /
+                                (sum->deeper_calls + DIRECT_WEIGHT * sum->direct_calls + 1);
+        double left_ns = MAX(unseen_ns - hidden_ns_each * sum->deeper_calls, 0);
+        struct cost *cost = &path->cost;
+        if (is_blind[number] && left_ns < sum->blind_ns)
+            cost->self_ns = whole((double)cost->self_ns * left_ns / sum->blind_ns);
+        if (path->parent != path->anchor && !is_blind[path->parent])
+            cost->self_ns += whole(hidden_ns_each * (double)cost->calls);
+    }
+}
+
 /* The time of counted calls was measured as their anchor's own, and cannot be more than that. */
 static void take_time_from_anchors(const struct estimate *estimate)
 {
@@ -215,6 +278,7 @@ GArray *estimate_paths(const Trace *trace, PathTable *table, bool is_whole)
     if (is_whole)
         fit_to_counts(&estimate);
     apply_factors(&estimate);
+    share_out_unseen_time(&estimate);
     take_time_from_anchors(&estimate);
     mark_doubtful_paths(&estimate);
     g_free(estimate.factors);

@@ -14,6 +14,20 @@ static uint64_t dropped_events(const Trace *trace)
     return dropped;
 }
 
+/*
+ * A thread that waits for the others, or for a core, also waits for their probes. So the sum of the
+ * threads' times can be far more than either the run's CPU time or its length.
+ */
+static uint64_t most_work_ns(const Trace *trace)
+{
+    double cpu_ns = 0;
+    FOR_EACH (struct node, node, trace->nodes)
+        cpu_ns +=
+            (double)(node->end_ns - node_start_ns(node)) *
+            (node->status.busy_percent ? node->status.busy_percent / 100.0 : node->threads->len);
+    return MAX((uint64_t)MIN(cpu_ns, 0x1p62), trace_duration_ns(trace));
+}
+
 struct overhead overhead_of(const Trace *trace, const struct totals *totals)
 {
     const struct cost *cost = &totals->cost;
@@ -24,7 +38,9 @@ struct overhead overhead_of(const Trace *trace, const struct totals *totals)
     uint64_t least_ns =
         MIN(ns_of(cost->calls + dropped / 2, trace->count_cost_ps), measured_ns / 2);
     probes_ns = MIN(probes_ns, measured_ns - least_ns);
-    return (struct overhead){MAX(measured_ns - probes_ns, 1), probes_ns + totals->work.all_ns};
+    uint64_t added_ns = probes_ns + totals->work.all_ns;
+    uint64_t most_ns = MAX(most_work_ns(trace), added_ns + least_ns) - added_ns;
+    return (struct overhead){MAX(MIN(measured_ns - probes_ns, most_ns), 1), added_ns};
 }
 
 bool cost_is_mostly_overhead(const struct cost *cost, const struct totals *totals)

@@ -9,7 +9,7 @@ static inline uint64_t ns_of(uint64_t count, uint64_t each_ps)
     return (uint64_t)((unsigned __int128)count * each_ps / 1000);
 }
 
-/* All are sums over the threads. */
+/* Both are sums over the threads, but time in which they only wait for one another is left out. */
 struct overhead {
     uint64_t program_ns; /* what the program would have taken untraced; at least 1 */
     uint64_t added_ns;   /* the probes, and the tracer's own work */

@@ -116,10 +116,13 @@ static void write_for_people(const struct listing *listing, Output *output, guin
 
     output_printf(output, "%sTime by argument\n", chosen_name ? "" : "\n");
     struct table table = table_begin(output, TABLE_TEXT, columns, G_N_ELEMENTS(columns));
+    bool has_estimates = false;
     for (guint i = 0; i < count; i++) {
         const struct value_cost *row = listing->rows->pdata[i];
         g_autofree char *argument = g_strconcat(row->parameter, " = ", row->value, NULL);
-        struct cell cells[] = {[COST_COLUMNS] = TEXT(row->function->name), TEXT(argument)};
+        g_autofree char *name = name_with_mark(row->function->name, row->cost.is_estimate);
+        has_estimates |= row->cost.is_estimate;
+        struct cell cells[] = {[COST_COLUMNS] = TEXT(name), TEXT(argument)};
         cost_cells(cells, &row->cost, listing->totals);
         table_row(&table, cells);
     }
@@ -128,6 +131,9 @@ static void write_for_people(const struct listing *listing, Output *output, guin
     if (left_out)
         output_printf(output, "(%s more row%s)\n", FORMATTED(format_count, left_out),
                       plural(left_out));
+    if (has_estimates)
+        output_text(output, "~ Only the calls that the budget timed have arguments, and their self "
+                            "time holds that of counted callees.\n");
 }
 
 static void write_table(void *result, Output *output, enum table_format format, uint64_t most_rows)

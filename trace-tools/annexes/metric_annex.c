@@ -158,8 +158,10 @@ static void *analyse(Trace *trace, const Profile *profile, GError **error)
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct frame));
     FOR_EACH_THREAD (thread, trace) {
         struct walk walk = {.trace = trace, .thread = thread, .metrics = metrics, .frames = frames};
-        if (part_has_notes(part_whole(thread), INSTR_NOTE_GROUP(INSTR_NOTE_METRICS)))
-            stream_feed(trace, part_whole(thread), consume, &walk);
+        struct part part = part_whole(thread);
+        part.keeps_every_name = true;
+        if (part_has_notes(part, INSTR_NOTE_GROUP(INSTR_NOTE_METRICS)))
+            stream_feed(trace, part, consume, &walk);
     }
     if (metrics->total[COVERED]) {
         subtract_cpu(metrics->total, metrics->functions);

@@ -182,11 +182,6 @@ bool *functions_named(const Trace *trace, const char *glob, GError **error)
     return any ? g_steal_pointer(&named) : NULL;
 }
 
-char *name_with_mark(const char *name, bool is_estimate)
-{
-    return g_strconcat(name, is_estimate ? " ~" : "", NULL);
-}
-
 void write_legend(Output *output, const Trace *trace, uint64_t left_out, const char *legend,
                   bool has_estimates)
 {

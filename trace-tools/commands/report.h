@@ -62,8 +62,6 @@ static inline const char *metric_phrase(enum metric metric)
     NUMBER((cost)->calls), NUMBER((cost)->total_ns), NUMBER((cost)->self_ns), \
         NUMBER((cost)->is_estimate)
 
-/* For people: the name, and the mark of an estimate. To be freed. */
-char *name_with_mark(const char *name, bool is_estimate);
 /* Ends a table for people, and does nothing for programs. `legend` may be NULL. */
 void write_legend(Output *output, const Trace *trace, uint64_t left_out, const char *legend,
                   bool has_estimates);

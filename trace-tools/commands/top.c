@@ -71,18 +71,6 @@ static void subtract(struct picture *picture, const Trace *before, const Profile
     }
 }
 
-/* The time from which a flight recorder still has every thread's events. */
-static uint64_t kept_since_ns(const Trace *trace)
-{
-    uint64_t since_ns = 0;
-    FOR_EACH_THREAD (thread, trace) {
-        const struct block_ref *first = thread->blocks->len ? thread_block(thread, 0) : NULL;
-        if (thread->node->head.mode == INSTR_MODE_FLIGHT && first && first->head.first_position)
-            since_ns = MAX(since_ns, node_time_ns(thread->node, first->head.start_ns));
-    }
-    return since_ns;
-}
-
 /* A server's idle threads would otherwise fill the top of the table. */
 static bool has_slept_through(const struct picture *picture, const struct thread *thread)
 {
@@ -109,7 +97,7 @@ static void leave_out_sleepers(struct picture *picture)
 
 static struct picture take_picture(Trace *before, Trace *after)
 {
-    uint64_t since_ns = trace_duration_ns(before), kept_ns = kept_since_ns(after);
+    uint64_t since_ns = trace_duration_ns(before), kept_ns = trace_kept_since_ns(after);
     bool is_outrun = kept_ns > since_ns && !after->has_budget;
     /* Estimates need all the stand-ins. */
     before->skipped_ns = after->skipped_ns = after->has_budget ? 0 : since_ns;

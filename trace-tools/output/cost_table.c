@@ -93,3 +93,8 @@ void program_cost_cells(struct cell *cells, const struct cost *cost)
     };
     memcpy(cells, own, sizeof own);
 }
+
+char *name_with_mark(const char *name, bool is_estimate)
+{
+    return g_strconcat(name, is_estimate ? " ~" : "", NULL);
+}

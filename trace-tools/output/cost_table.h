@@ -44,6 +44,8 @@ void cost_columns(struct column *columns, const struct totals *totals);
 void cost_cells(struct cell *cells, const struct cost *cost, const struct totals *totals);
 /* What follows a name, for people: nothing, or a blank and the marks that the footer explains. */
 const char *cost_marks(const struct cost *cost, const struct totals *totals);
+/* For people: the name, and the mark of an estimate. To be freed. */
+char *name_with_mark(const char *name, bool is_estimate);
 
 /* For programs, a cost's columns come after the name and the place. */
 enum {

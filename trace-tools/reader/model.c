@@ -230,3 +230,14 @@ struct trace_counts trace_count(const Trace *trace)
     }
     return counts;
 }
+
+uint64_t trace_kept_since_ns(const Trace *trace)
+{
+    uint64_t since_ns = 0;
+    FOR_EACH_THREAD (thread, trace) {
+        const struct block_ref *first = thread->blocks->len ? thread_block(thread, 0) : NULL;
+        if (thread->node->head.mode == INSTR_MODE_FLIGHT && first && first->head.first_position)
+            since_ns = MAX(since_ns, node_time_ns(thread->node, first->head.start_ns));
+    }
+    return since_ns;
+}

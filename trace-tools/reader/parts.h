@@ -9,6 +9,7 @@ struct part {
     size_t first_block;
     size_t end_block;
     bool keeps_every_path; /* its stream follows only the times of the focus; see tree_focus.h */
+    bool keeps_every_name; /* all but --function and --file, so that self times lack the callees' */
 };
 
 struct part part_whole(const struct thread *thread);

@@ -31,6 +31,7 @@ struct stream {
 Stream *stream_new(Trace *trace, struct part part)
 {
     struct focus focus = trace->focus;
+    focus.has_names &= !part.keeps_every_name;
     if (part.keeps_every_path) {
         focus.has_names = focus.has_roots = false;
         focus.depth = UINT32_MAX;

@@ -119,6 +119,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 void trace_add_problem(Trace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 uint64_t trace_duration_ns(const Trace *trace);
+/* The time from which a flight recorder still has every thread's events; 0 if it has them all. */
+uint64_t trace_kept_since_ns(const Trace *trace);
 
 struct trace_counts {
     uint64_t threads;

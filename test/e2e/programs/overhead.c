@@ -92,6 +92,13 @@ SCENARIO(many_paths) { left(17); }
 APART static void straddling(void) { flat(40000); }
 SCENARIO(straddles) { for (int i = 0; i < 30; i++) straddling(); usleep(1100000); if (arguments[2]) { nested(5); raise(SIGKILL); } }
 
+SCENARIO(joins)
+{
+    pthread_t id;
+    pthread_create(&id, NULL, thread_of_calls, (void *)5000000);
+    pthread_join(id, NULL);
+}
+
 static void *sleeper(void *unused) { for (;;) pause(); return unused; }
 SCENARIO(idle_thread)
 {
