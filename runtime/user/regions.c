@@ -103,7 +103,7 @@ __attribute__((noinline)) static void begin_any(void **cache, const char *text, 
     uint32_t guard = __instr_enter(&name->site, name->where);
     OPEN_LIST_ADD(
         &own->regions, name,
-        .region = {cache ? text : NULL, stack, guard ? guard_depth(guard) : depth, guard});
+        .region = {cache ? text : NULL, stack, guard ? guard_depth(guard) : depth, guard, false});
 }
 
 /* The usual case needs no depth but the guard's: a known name, and no end that is overdue. */
@@ -119,7 +119,7 @@ EXPORTED void __instr_region_begin(void **cache, const char *text, const char *f
         return begin_any(cache, text, file, line);
     uint32_t guard = __instr_enter(&name->site, name->where);
     uint32_t depth = likely(guard) ? guard_depth(guard) : (uint32_t)__instr_here();
-    OPEN_LIST_ADD(list, name, .region = {text, current_stack, depth, guard});
+    OPEN_LIST_ADD(list, name, .region = {text, current_stack, depth, guard, false});
 }
 
 static struct opened *find_region(struct open_list *list, const struct user_name *name,

@@ -1,5 +1,6 @@
 """instr messages, instr waits, and the one clock that they need."""
 import math
+import os
 import re
 
 from made_job import AWAIT, CANCELLED, COLLECTIVE, COMMUNICATOR, MS, SENT, SEQUENCE, Rank, ring
@@ -88,7 +89,10 @@ class Planted(Waits):
     @for_each_mpi
     def test_the_manual_finds_the_stencils_imbalance(self, mpi):
         self.call(CC_INSTR, mpi.cc, "-O2", ROOT / "examples/stencil.c", "-o", "stencil")
-        launch(self, mpi, "-n", 2, "./stencil")
+        # Ranks that spin on one core really wait for their turn, and not for the work.
+        cores = sorted(os.sched_getaffinity(0))
+        launch(self, mpi, "-n", 1, "taskset", "-c", cores[0], "./stencil", ":",
+               "-n", 1, "taskset", "-c", cores[-1], "./stencil")
         commands = re.findall(r"^instr (.*)", (ROOT / "docs/waits.md").read_text(), re.M)
         waits, chain, report = (self.instr(*command.split()).stdout for command in commands)
         self.assertRegex(waits, r"late sender.*\n +waited +node 0 .*exchange_edges.*\n.*\n +busy in node 1  main > relax")

@@ -38,7 +38,7 @@ static void compare_threads(void *item, void *context)
 {
     struct parting *parting = item;
     const struct comparison *comparison = context;
-    struct reader readers[2] = {{NULL}, {NULL}};
+    struct reader readers[2] = {0};
     for (size_t i = 0; i < 2; i++)
         if (parting->turns[i].thread)
             readers[i].stream =

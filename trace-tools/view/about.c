@@ -146,7 +146,7 @@ bool answer_about(Viewer *viewer, const Question *question, GString *json)
 
     g_autoptr(GPtrArray) remarks = trace_remarks(trace);
     write_sentences(json, "remarks", remarks);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&trace->problems_lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&trace->problems_lock);
     write_sentences(json, "problems", trace->problems);
     json_close(json, '}');
     return true;

@@ -55,7 +55,7 @@ uint32_t labels_number(Labels *labels, enum fact_shape shape, const char *word, 
                                      : NULL;
     struct label wanted = {shape, is_counter || g_str_equal(word, "unpause"), word,
                            shortened ? shortened : name};
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&labels->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&labels->lock);
     void *found;
     if (g_hash_table_lookup_extended(labels->numbers, &wanted, NULL, &found))
         return GPOINTER_TO_UINT(found);
