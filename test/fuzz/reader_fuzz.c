@@ -8,7 +8,9 @@
 #include "export/exporters.h"
 #include "export/merged.h"
 #include "import/trace_open.h"
+#include "waits/critical_path.h"
 #include "waits/one_clock.h"
+#include "waits/waits.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -33,7 +35,13 @@ static void read_every_way(Trace *trace)
     g_autoptr(Annexes) annexes = annexes_new(trace, profile, NULL, &error);
     if (annexes)
         annexes_write(annexes, NULL, output, TABLE_TEXT, UINT64_MAX);
-    exporter *const exporters[] = {export_chrome, export_perfetto, export_callgrind, export_flame};
+    g_autoptr(CallPaths) paths = call_paths_new(trace);
+    g_autoptr(GPtrArray) gaps = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_unref(waits_add_up(trace, paths, gaps));
+    g_ptr_array_unref(critical_path_add_up(trace, paths, gaps));
+    exporter *const exporters[] = {export_chrome, export_perfetto,   export_callgrind,
+                                   export_flame,  export_speedscope, export_pprof,
+                                   export_folded};
     for (size_t i = 0; i < G_N_ELEMENTS(exporters); i++) {
         g_autoptr(GPtrArray) remarks = trace_remarks(trace);
         struct conversion conversion = {trace, output, .max_events = NO_EVENT_LIMIT,

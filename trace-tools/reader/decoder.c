@@ -240,8 +240,8 @@ static bool read_record(Decoder *decoder, uint32_t code, struct event **event)
         break;
     case INSTR_RECORD_STAND_IN:
         decoder->stand_in = value;
-        return instr_stand_in_role(value) == INSTR_ROLE_STAND_IN ||
-               instr_stand_in_role(value) == INSTR_ROLE_NESTED;
+        return decoder->trace->has_budget && (instr_stand_in_role(value) == INSTR_ROLE_STAND_IN ||
+                                              instr_stand_in_role(value) == INSTR_ROLE_NESTED);
     case INSTR_RECORD_UNWIND:
         return close_down_to(decoder, value, EVENT_UNWIND);
     case INSTR_RECORD_SUSPEND:

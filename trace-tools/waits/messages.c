@@ -233,10 +233,22 @@ static bool fails_in_its_call(const struct sighting *send, const struct sighting
     return false;
 }
 
+/* As nearly all blocking receives do, which then need no entry among the requests. */
+static bool ends_at_once(const struct sighting *post, const struct sighting *end)
+{
+    return post + 1 < end && post[1].type == INSTR_NOTE_RECEIVE &&
+           post[1].request == post->request && post[1].sequence;
+}
+
 void matcher_take(Matcher *matcher, struct rank own, struct sighting *sightings, size_t count)
 {
     for (struct sighting *sighting = sightings; sighting < sightings + count; sighting++) {
         uint32_t type = sighting->type;
+        if (type == INSTR_NOTE_POST && ends_at_once(sighting, sightings + count)) {
+            add_receive(matcher, own, sighting + 1, sighting->stay);
+            sighting++;
+            continue;
+        }
         if (type == INSTR_NOTE_SEND && !fails_in_its_call(sighting, sightings + count))
             take_send(matcher, own, sighting);
         else if (type == INSTR_NOTE_SENT)
