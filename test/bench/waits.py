@@ -23,14 +23,14 @@ def commands() -> None:
 
 def team() -> None:
     """The launcher's start counts. Each process has one core, and so one thread."""
-    run("cc-instr", "-O2", "-pthread", PROGRAMS / "calls.c", "-o", "calls")
-    seconds(MPIS[0].launcher, "-n", 4, "./calls", 1, 200_000_000, **MPI_ENVIRONMENT)
+    run("cc-instr", MPIS[0].cc, "-O2", PROGRAMS / "ring.c", "-o", "ring")
+    seconds(MPIS[0].launcher, "-n", 2, "./ring", 40_000, 10_000, **MPI_ENVIRONMENT)
 
     def on_core(core: int, *argv: str) -> list[object]:
         return ["taskset", "-c", core, *argv]
 
     for mpi in MPIS:
-        for command in ["report", "tree", "waits"]:
+        for command in ["report", "tree", "messages", "waits"]:
             ranks = ["-n", 1, *on_core(0, "instr-mpi", command), ":", "-n", 1, *on_core(1, "instr-mpi", command)]
             took = best(2, alone=lambda: seconds(*on_core(0, "instr", command)),
                         team=lambda: seconds(mpi.launcher, *ranks, **MPI_ENVIRONMENT))

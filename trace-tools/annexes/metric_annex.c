@@ -67,8 +67,8 @@ static void close_frame(struct walk *walk)
     start_frames(walk);
     const struct frame *frame = frame_at(walk, --walk->started);
     if (--walk->metrics->open[frame->function] == 0)
-        FOR_EACH_BIT(i, walk->metrics->present)
-    walk->metrics->total[i][frame->function] += walk->used.of[i] - frame->start.of[i];
+        FOR_EACH_BIT (i, walk->metrics->present)
+            walk->metrics->total[i][frame->function] += walk->used.of[i] - frame->start.of[i];
     g_array_set_size(walk->frames, (guint)walk->started);
 }
 
@@ -110,8 +110,8 @@ static void take_reading(struct walk *walk, const struct event *note)
         *cpu_ns -= lag_ns < PROMPT_NS ? MIN(lag_ns, *cpu_ns) : 0;
         charge(walk, COVERED, note->time_ns - lag_ns);
     }
-    FOR_EACH_BIT(metric, reading.metrics)
-    charge(walk, metric, reading.values[metric]);
+    FOR_EACH_BIT (metric, reading.metrics)
+        charge(walk, metric, reading.values[metric]);
     walk->tracer_ns = 0;
     start_frames(walk);
 }
@@ -182,8 +182,7 @@ static void add_column(GArray *columns, const char *title, const char *for_peopl
 static void add_columns(void *result, GArray *columns)
 {
     const struct metrics *metrics = result;
-    FOR_EACH_BIT(i, metrics->present & ~(1U << COVERED))
-    {
+    FOR_EACH_BIT (i, metrics->present & ~(1U << COVERED)) {
         bool is_cpu = i == INSTR_METRIC_cpu;
         const struct metric_names *names = &metric_names[i];
         add_column(columns, names->title, names->setting, is_cpu, metrics->total[i]);

@@ -47,8 +47,7 @@ static void write_track(GString *json, const Summary *summary, const struct trac
 {
     bool has_shape[FACT_ARGUMENT] = {false};
     for (const struct chunk *chunk = track->chunks; chunk < track->end; chunk++) {
-        FOR_EACH_BLIP(blip, chunk->record, 0)
-        {
+        FOR_EACH_BLIP (blip, chunk->record, 0) {
             const struct label *lane = labels_get(summary->labels, blip->lane);
             if (lane && lane->is_of_node)
                 g_hash_table_add(node_lanes, GUINT_TO_POINTER(blip->lane));

@@ -35,9 +35,9 @@ static unsigned level_for(const struct picture *picture, const struct chunk *chu
 
 static bool has_merged_blips(const struct record *record)
 {
-    FOR_EACH_BLIP(blip, record, record->levels - 1)
-    if (blip->count > 1)
-        return true;
+    FOR_EACH_BLIP (blip, record, record->levels - 1)
+        if (blip->count > 1)
+            return true;
     return false;
 }
 
@@ -106,8 +106,8 @@ static void decode(const struct picture *picture, const struct chunk *chunk, Out
 
 static void add_stored_blips(Blips *blips, const struct chunk *chunk, unsigned level)
 {
-    FOR_EACH_BLIP(blip, chunk->record, MIN(level, chunk->record->levels - 1U))
-    blips_add(blips, blip);
+    FOR_EACH_BLIP (blip, chunk->record, MIN(level, chunk->record->levels - 1U))
+        blips_add(blips, blip);
 }
 
 /* Spans are noted where they end. */

@@ -69,7 +69,7 @@ static bool may_end_the_run(const Trace *trace, const struct thread *thread)
         trace_find_thread(trace, node->head.number, node->status.end_thread);
     bool has_exited =
         node->status.end == INSTR_END_EXIT || node->status.end == INSTR_END_IMMEDIATE_EXIT;
-    return thread->blocks->len && (!has_exited || node->imported || last == thread ||
+    return thread->blocks->len && (!has_exited || node->imported || !last || last == thread ||
                                    last->number != node->status.end_thread || !last->blocks->len);
 }
 
