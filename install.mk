@@ -2,6 +2,9 @@
 
 PREFIX ?= /usr/local
 DESTDIR ?=
+# Not every shell expands a tilde after the equals sign.
+override PREFIX := $(if $(filter ~%,$(firstword $(PREFIX))),$(shell echo $(PREFIX)),$(PREFIX))
+override DESTDIR := $(if $(filter ~%,$(firstword $(DESTDIR))),$(shell echo $(DESTDIR)),$(DESTDIR))
 
 PRODUCTS += $(addprefix $(BUILD)/,lib/pkgconfig/instr.pc lib/cmake/Instr/InstrConfig.cmake \
 	lib/cmake/Instr/InstrConfigVersion.cmake share/bash-completion/completions/instr)

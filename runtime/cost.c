@@ -57,6 +57,8 @@ static uint64_t time_probes(const struct buffer *buffer)
         (struct cursor){.thread = own->thread, .requests = node_requests(), .tick_checked = began};
     buffer_arm_clock(buffer, &cursor);
     cursor.origin = began - buffer->epoch.span / 2 + cursor.requests; /* the epoch may be over */
+    if (cursor.general_span)
+        cursor.general_span = INT64_MAX; /* an observer's readings outlast the first epoch */
     cursor.slots = slots;
     cursor.mask = SLOTS - 1;
     this_cursor = &cursor;

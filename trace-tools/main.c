@@ -30,7 +30,7 @@ static void print_commands(FILE *to)
           "Example:\n  make CC=cc-instr CXX=c++-instr && ./app && instr report\n\nCommands:\n",
           to);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(to, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(to, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     fputs(
         "\n" ABOUT_TRACES
         "\n`instr COMMAND --help` gives a command's options, and `instr --version` the version.\n",

@@ -65,18 +65,17 @@ static size_t encode(uint8_t *bytes, uint32_t thread, unsigned measured, const u
     return (size_t)(end - bytes);
 }
 
+/* There is no thread yet when the probe's cost is first measured. */
 static void take_reading(void)
 {
     const struct thread *thread = this_cursor->thread;
-    if (!chosen || !thread)
-        return;
     uint64_t values[INSTR_METRIC_COUNT];
     uint8_t bytes[LONGEST_READING];
     unsigned measured = measure(values);
     if (measured & COUNTERS_RESTARTED)
         note_attach(INSTR_NOTE_COUNTERS_RESTART, "", 0);
     note_record(INSTR_NOTE_METRICS, bytes,
-                encode(bytes, thread->buffer.head.thread, measured, values));
+                encode(bytes, thread ? thread->buffer.head.thread : 0, measured, values));
 }
 
 static void start(void)
@@ -109,7 +108,8 @@ static void thread_ends(void)
 {
     if (!chosen)
         return;
-    take_reading();
+    if (this_cursor->thread)
+        take_reading();
     uint64_t mask = signals_block();
     counters_close();
     signals_restore(mask);
@@ -117,7 +117,7 @@ static void thread_ends(void)
 
 static void process_ends(enum instr_end how)
 {
-    if (how != INSTR_END_UNKNOWN)
+    if (chosen && this_cursor->thread && how != INSTR_END_UNKNOWN)
         take_reading();
 }
 

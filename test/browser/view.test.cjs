@@ -190,6 +190,23 @@ test('a crash is named, with its stack, however deep', async (t) => {
   await view.shows('#details', /^fault.*had not returned/);
 });
 
+test('a narrow window keeps the names of the functions', async (t) => {
+  const view = await open(t, await serve(rounds));
+  for (const width of [1400, 1024, 800, 480]) {
+    await view.page.setViewportSize({ width, height: 700 });
+    assert.ok((await view.page.locator('#functions th.name').boundingBox()).width > 120, `${width}`);
+  }
+});
+
+test('a fault comes before the deaths that follow from it', async (t) => {
+  const view = await open(t, await serve(record(build('victims'), [])));
+  await view.shows('#notices p:first-child', 'Node 1 was killed by SIGSEGV');
+  await view.shows('#details', 'Ärgermain');
+  await view.page.fill('#search', 'ärg');
+  await view.page.press('#search', 'Enter');
+  await view.shows('#details', /^Ärger/);
+});
+
 test('hundreds of nodes are folded, and search unfolds and scrolls', async (t) => {
   const view = await open(t, await serve(record(viewed, ['nodes', 200])));
   await view.shows('#subtitle', '200 nodes');

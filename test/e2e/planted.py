@@ -13,8 +13,8 @@ FIRST_NOTE = 128
 class PlacedNode(NotedNode):
     """A name may be "name@file#line"."""
 
-    def __init__(self, number=0):
-        super().__init__(number, pid=500 + number)
+    def __init__(self, number=0, **head):
+        super().__init__(number, pid=500 + number, **head)
 
     def events(self, *events, thread=0):
         """Also says in the block's head which notes it has, as readers skip the others."""

@@ -151,6 +151,11 @@ class Recording(TracedCase):
         with open(step["file"]) as source:
             self.assertIn('INSTR_REGION("step")', source.readlines()[int(step["line"]) - 1])
 
+    def test_a_region_has_the_file_of_its_function(self):
+        self.write("near.c", '#include <instr.h>\nint main(void) { INSTR_REGION("here"); }')
+        self.call(self.build("./near.c"))
+        self.assertEqual([row["file"] for row in self.table("report")], [str(self.dir / "near.c")] * 2)
+
     def assert_values(self):
         self.assertEqual(self.rows("counters", "count", "min", "mean", "max", "last"), {
             "queue": ("4", "-5", "2", "8", "2"), "ratio": ("2", "0.1", "0.175", "0.25", "0.1"),

@@ -98,6 +98,8 @@ class Budget(TracedCase):
             text = self.instr("report", *focus).stdout
             self.assertIn("are estimates", text)
             self.assertNotIn("is exact", text)
+        self.instr("merge", "--since", "1ms", "-o", "part")
+        self.assertEqual(self.table("report", "--function", "inner", "part")[0]["estimated"], "1")
 
     def test_a_program_within_the_budget_is_timed_whole(self):
         self.call(program("overhead"), "obeys", input="w\n", env=BUDGET)

@@ -18,7 +18,7 @@ class Killing(TracedCase):
         """A call is recorded before its body counts it, so the trace may be ahead by one."""
         done = self.instr("check", status=None)
         if done.returncode:
-            self.assertRegex(done.stderr, r"\A.*reading.*\n.*reached INSTR_MAX_SIZE.*\n.*not whole\n\Z")
+            self.assertRegex(done.stderr, r"\A.*reading.*\n.*were kept.*\n.*reached INSTR_MAX_SIZE.*\n.*not whole\n\Z")
         counters = array.array("q", (self.dir / "counters").read_bytes())
         calls = self.calls()
         for i in range(threads):

@@ -47,6 +47,14 @@ class Changes(Comparing):
             self.assertEqual([line.split(": ")[2].split(" took")[0] for line in done.stderr.splitlines()],
                              failing)
 
+    def test_the_gate_passes_nothing_that_it_cannot_judge(self):
+        before, after = self.both([call("big", 900 * MS)], [call("big", 900 * MS)])
+        gate = ["diff", "--fail-over", "10%", before, after]
+        self.assertIn("none of the chosen", self.instr(*gate, "--function", "bog", status=1).stderr)
+        file = self.dir / after / "node-0000.trc"
+        file.write_bytes(file.read_bytes()[:-16])
+        self.assertIn("is not whole", self.instr(*gate, status=1).stderr)
+
     def test_mistakes(self):
         for args, text in [("a", "two traces"), ("a b --fail-over 10", "percentage"),
                            ("a b --flow --fail-over 1%", "does not go"), ("a b --noise 1ms", "is for"),

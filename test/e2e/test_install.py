@@ -7,6 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from mpis import MPIS, launch
 from support import BUILD, ROOT, Case, clean_environment
 
 PROGRAM = """
@@ -75,12 +76,37 @@ class Installed(Case):
             target_link_libraries(traced work)
             target_link_libraries(plain work Instr::header)
             instr_trace(work traced OPTIONS --instr-strict)
+            install(TARGETS plain)
         """)
         self.call("cmake", "-B", "out", f"-DCMAKE_PREFIX_PATH={self.prefix}")
         self.call("cmake", "--build", "out")
-        for program, paths in [("traced", PATHS), ("plain", {"work": 1})]:
-            self.call(f"out/{program}")
+        self.call("cmake", "--install", "out", "--prefix", "there")
+        for program, paths in [("out/traced", PATHS), ("out/plain", {"work": 1}), ("there/bin/plain", {"work": 1})]:
+            self.call(program)
             self.assertEqual(self.paths(), paths)
+
+    @unittest.skipUnless(MPIS, "no MPI is installed")
+    def test_cmake_records_the_mpi_calls_of_a_static_library(self):
+        self.write("work.c", "#include <mpi.h>\nint work(void) { MPI_Init(0, 0); return MPI_Finalize(); }\n")
+        self.write("CMakeLists.txt", """
+            cmake_minimum_required(VERSION 3.21)
+            project(app C)
+            find_package(Instr REQUIRED)
+            find_package(MPI REQUIRED)
+            add_library(work STATIC work.c)
+            instr_trace(work)
+            target_link_libraries(work PRIVATE m MPI::MPI_C)
+            add_executable(plain main.c)
+            target_link_libraries(plain work)
+        """)
+        self.call("cmake", "-B", "out", f"-DCMAKE_PREFIX_PATH={self.prefix}", f"-DMPI_C_COMPILER={MPIS[0].cc}")
+        self.call("cmake", "--build", "out")
+        launch(self, MPIS[0], "-n", 1, "out/plain")
+        self.assertEqual(self.paths(), {"work": 1, "work;MPI_Init": 1, "work;MPI_Finalize": 1})
+
+    def test_a_tilde_is_the_home_folder(self):
+        planned = self.call("make", "-n", "-C", ROOT, "uninstall", "PREFIX=~/.local", env={"HOME": "/home/me"})
+        self.assertIn("'/home/me/.local'", planned.stdout)
 
     def test_the_runtime_is_versioned_and_exports_only_its_interface(self):
         library = self.prefix / "lib/libinstr.so"

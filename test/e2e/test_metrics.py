@@ -29,6 +29,7 @@ class Metrics(TracedCase):
             self.assertAlmostEqual(rows["costs"]["cpu_ns"], 430 * MS, delta=50 * MS)
         costs, = self.table("report", "--function", "costs")
         self.assertEqual(int(costs["cpu_self_ns"]), rows["costs"]["cpu_self_ns"])
+        self.assertEqual(*(self.table("report", "--interval=100ms", "--metric", name) for name in ("cpu", "cpu_ns")))
         self.assertIn("off cpu", self.instr("report").stdout)
         self.assertIn("cpu_ns of thread 1", {row["name"] for row in self.table("dump")})
 
@@ -49,6 +50,10 @@ class Metrics(TracedCase):
             self.assertNotIn("instructions", rows["churn"])
         else:
             self.assertGreater(rows["churn"]["instructions"], 10000)
+
+    def test_a_short_run_knows_what_its_readings_cost(self):
+        with_reading, without = (self.measure(metrics, "blocks")[1]["churn"]["self_overhead_ns"] for metrics in ("cpu", ""))
+        self.assertGreater(with_reading, 2 * without)
 
     def test_a_profile_cannot_keep_them(self):
         done = self.call(program("resources"), "blocks", env={

@@ -109,7 +109,7 @@ class Durations(Planted):
                                    self.save(node)), [("main", 40, 0), ("a", 5, 1)])
 
     def test_a_stand_in_weighs_as_many_calls_as_it_stands_for(self):
-        node = PlacedNode().play(*[call("f", 100)] * 5)
+        node = PlacedNode(budget_ppm=50000).play(*[call("f", 100)] * 5)
         node.events(record(STAND_IN, (1000 << 26 | 95) << 2 | 1), (600, "+f"), (610, "-"))
         run = self.save(node)
         self.assertEqual(self.rows("p50_ns p90_ns p99_ns estimated", "report", "--percentiles", run),

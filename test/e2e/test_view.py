@@ -159,6 +159,9 @@ class Answers(ViewCase):
         self.open("--since", "20ms", "--until", "50ms")
         self.assertEqual((self.about["since"], self.about["until"]), (20000000, 50000000))
         self.assertTableIsReport("--since", "20ms", "--until", "50ms")
+        for focus in ["--depth", 2], ["--min-duration", "100us", "--since", "20ms"]:
+            self.open(*focus)
+            self.assertTableIsReport(*focus)
 
     def test_counters_marks_and_arguments(self):
         self.record("rounds", 50000)

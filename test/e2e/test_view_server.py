@@ -91,7 +91,7 @@ class Serving(ViewCase):
 
     def test_mistakes(self):
         for args in (["--port", 65536], ["--max-size", "1M"], ["-o", "a", "--port", 1], ["a", "b"],
-                     ["-o", "a", "--max-size", "big"], ["-o", "a", "--depth", 2]):
+                     ["-o", "a", "--max-size", "big"]):
             self.instr("view", *args, status=2, env=self.environment())
         self.assertIn("nowhere", self.instr("view", "nowhere", status=1, env=self.environment()).stderr)
 

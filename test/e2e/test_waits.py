@@ -113,6 +113,10 @@ class Made(Waits):
         for options, wait_ns in [([], 90), (["--node", 0], 90), (["--node", 1], 0), (["--until", "50ns"], 40),
                                  (["--tag", 7], 90), (["--tag", 8], 0), (["--function", "work"], 0)]:
             self.assertEqual(self.waits(*options), [("late_sender", 0, wait_ns, "1")] * (wait_ns > 0), options)
+        for tag, sends in (7, 1), (8, 0):
+            self.instr("merge", "--tag", tag, "-o", "part", "run")
+            for events in self.table("dump", "--tag", tag, "run"), self.table("dump", "part"):
+                self.assertEqual([row["event"] for row in events].count("send"), sends)
         for options in [["--node", 0], ["--until", "105ns"]]:
             done = self.instr("messages", "--format", "csv", *options, "run")
             self.assertEqual((done.stdout, done.stderr), ("from,to,messages,bytes,unmatched\n1,0,1,8,0\n", ""))

@@ -94,6 +94,30 @@ class Locks(Watching):
             self.assertEqual([row["unfinished"] for row in rows], ["0" if window[0] else "1"])
             self.assertLessEqual(int(rows[0]["wait_ns"]), window[1] - window[0])
 
+    def test_a_window_inside_a_wait_and_a_pause_inside_one(self):
+        self.write("across.c", """\
+            #include <instr.h>
+            #include <pthread.h>
+            #include <unistd.h>
+            pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+            int ends[2];
+            void *take(void *none) { pthread_mutex_lock(&mutex); return none; }
+            void *listen_on(void *none) { char byte; return read(ends[0], &byte, 1) ? none : 0; }
+            int main(void) {
+                pthread_t a, b;
+                pipe(ends), pthread_mutex_lock(&mutex);
+                pthread_create(&a, 0, take, 0), pthread_create(&b, 0, listen_on, 0);
+                usleep(200000), instr_mark("from"), usleep(20000), instr_mark("to");
+                instr_pause(), usleep(100000), instr_resume();
+                pthread_mutex_unlock(&mutex), write(ends[1], "x", 1);
+                pthread_join(a, 0), pthread_join(b, 0);
+            }""")
+        self.watch("+locks,+io", self.build("across.c", "-pthread"))
+        for window in [], ["--since", "from", "--until", "to"], ["--since", "from", "--function", "[tl]*"]:
+            rows = {row["function"]: row for row in self.table("report", *window)}
+            for function, column in ("take", "wait_ns"), ("listen_on", "io_ns"):
+                self.assertAlmostEqual(int(rows[function][column]) / int(rows[function]["total_ns"]), 1, delta=0.2)
+
     def test_a_free_lock_records_nothing(self):
         self.watch("+locks", program("waits"), "uncontended")
         self.assertEqual(self.events("wait", "wake", "waited"), [])
@@ -105,6 +129,7 @@ class Locks(Watching):
                          {"deadlock": ("0", "1"), "backwards": ("1", "0")})
         self.assertGreater(int(rows["backwards"]["wait_ns"]), 200 * MS)
         self.assertIn("Still waiting", self.instr("report").stdout)
+        self.assertIn("backwards", {row["function"] for row in self.table("report", "--table=blocked", "--since=-10ms")})
 
     def test_cancellation_signals_and_errors_are_as_before(self):
         for flags in LINKS[:2]:

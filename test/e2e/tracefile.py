@@ -63,10 +63,11 @@ def blocks_in(data):
 class Node:
     """Times are nanoseconds since the node began."""
 
-    def __init__(self, number=0, wall_ns=10 ** 18, start_ns=1000, host="host", run_id=1, pid=500):
+    def __init__(self, number=0, wall_ns=10 ** 18, start_ns=1000, host="host", run_id=1, pid=500, budget_ppm=0):
         self.start_ns, self.run_id = start_ns, run_id
         self.ids, self.threads = {}, {}
         head = struct.pack("<3Q4I", run_id, start_ns, wall_ns, number, 2 ** 32 - 1, pid, 1)
+        head += struct.pack("<2I24x", 0, budget_ppm) if budget_ppm else b""
         self.blocks = [block(NODE, head, b"\0".join([host.encode(), b"/bin/app", b"app", b"", b""]))]
 
     def id_of(self, name):

@@ -14,6 +14,7 @@ struct cost {
     uint64_t total_overhead_ns;
     uint64_t self_overhead_ns;
     bool is_estimate; /* of a function: its times. Of a path: its calls too, or its place. */
+    bool has_stand_ins;
 };
 
 struct tracer_work {
@@ -37,6 +38,7 @@ static inline void cost_add(struct cost *sum, const struct cost *cost)
     sum->total_overhead_ns += cost->total_overhead_ns;
     sum->self_overhead_ns += cost->self_overhead_ns;
     sum->is_estimate |= cost->is_estimate;
+    sum->has_stand_ins |= cost->has_stand_ins;
 }
 
 static inline void tracer_work_add(struct tracer_work *sum, struct tracer_work work)

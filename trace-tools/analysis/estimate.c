@@ -266,7 +266,8 @@ static GArray *join_roles(const struct estimate *estimate)
             path_table_child(joined, in_joined[path->parent], path->function, INSTR_ROLE_EXACT);
         struct cost *cost = &path_at(joined, in_joined[number])->cost;
         cost_add(cost, &path->cost);
-        cost->is_estimate |= path->role != INSTR_ROLE_EXACT;
+        cost->has_stand_ins |= path->role != INSTR_ROLE_EXACT;
+        cost->is_estimate |= cost->has_stand_ins;
     }
     return g_array_ref(joined->paths);
 }

@@ -165,7 +165,8 @@ Profile *profile_of_tree(const Trace *trace, const CallTree *tree)
         struct cost cost = path->cost;
         if (--open[path->function])
             cost.total_ns = cost.total_overhead_ns = 0;
-        cost.is_estimate = trace_function(trace, path->function)->counted_calls > 0;
+        cost.is_estimate =
+            cost.has_stand_ins || trace_function(trace, path->function)->counted_calls;
         if (focus_has_function(&trace->focus, path->function))
             cost_add(&profile->costs[path->function], &cost);
         current = path->parent;

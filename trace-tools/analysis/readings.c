@@ -142,6 +142,7 @@ GArray *readings_new(Trace *trace, const struct grid *grid, const char *glob)
     g_autoptr(GPtrArray) globs = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(globs, g_strdup(glob));
     g_ptr_array_add(globs, g_strconcat(glob, " of thread *", NULL));
+    g_ptr_array_add(globs, g_strconcat(glob, "_ns of thread *", NULL));
     struct survey survey = {trace, grid, globs,
                             .all = g_array_new(false, false, sizeof(struct readings))};
     GThreadPool *workers =

@@ -1,6 +1,8 @@
 #include "remarks.h"
 
 #include "instr_control.h"
+#include "instr_metrics.h"
+#include "notes/watch_notes.h"
 #include "output/format.h"
 #include "reader/totals.h"
 
@@ -29,7 +31,8 @@ static int most_counted_first(const void *first, const void *second)
     return (a < b) - (a > b);
 }
 
-static void remark_on_counts(GPtrArray *remarks, const Trace *trace)
+/* False if there are none. */
+static bool remark_on_counts(GPtrArray *remarks, const Trace *trace)
 {
     g_autoptr(GPtrArray) counted = g_ptr_array_new();
     uint64_t calls = 0;
@@ -39,7 +42,7 @@ static void remark_on_counts(GPtrArray *remarks, const Trace *trace)
         calls += function->counted_calls;
     }
     if (!calls)
-        return;
+        return false;
     g_ptr_array_sort(counted, most_counted_first);
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < MIN(counted->len, MOST_NAMES); i++)
@@ -51,6 +54,7 @@ static void remark_on_counts(GPtrArray *remarks, const Trace *trace)
            "To keep to INSTR_BUDGET, %s call%s of %s were counted and only some timed. A stack "
            "shows such a call only if it was timed.",
            FORMATTED(format_count, calls), plural(calls), names->str);
+    return true;
 }
 
 static void remark_on_node(GPtrArray *remarks, const struct node *node)
@@ -67,6 +71,9 @@ static void remark_on_node(GPtrArray *remarks, const struct node *node)
         remark(remarks, "INSTR_MODE=flight kept only the newest events, up to %s of them%s.",
                FORMATTED(format_size, head->max_size),
                head->budget_ppm ? ", and the totals of the whole run" : "");
+    if (status->overflow || (head->mode == INSTR_MODE_FLIGHT && head->budget_ppm))
+        remark(remarks, "Calls, total and self time cover the whole run. Percentiles and all other "
+                        "columns and tables cover only the events that were kept.");
     if (head->min_duration_ns)
         remark(remarks, "INSTR_MIN_DURATION left out calls under %s; their time is their callers'.",
                FORMATTED(format_duration, head->min_duration_ns));
@@ -118,14 +125,18 @@ GPtrArray *trace_remarks(const Trace *trace)
 {
     GPtrArray *remarks = g_ptr_array_new_with_free_func(g_free);
     remark_on_clocks(remarks, trace);
-    remark_on_counts(remarks, trace);
+    bool counts_calls = remark_on_counts(remarks, trace);
     const struct focus *focus = &trace->focus;
-    if (remarks->len)
+    if (counts_calls)
         remark(remarks,
                focus_needs_events(focus) || focus_reshapes_paths(focus) || focus->lacks_threads
                    ? "Their counts are kept for a node's whole run, so those of this part are "
                      "estimates."
-                   : "Each function's count of calls is exact.");
+                   : "Over all threads, each function's count of calls is exact.");
+    if (counts_calls &&
+        trace->note_groups & (WATCH_NOTE_GROUPS | INSTR_NOTE_GROUP(INSTR_NOTE_METRICS)))
+        remark(remarks, "The waits, I/O, allocations and metrics of a call that was only counted "
+                        "are its nearest timed caller's.");
     FOR_EACH (struct node, node, trace->nodes)
         remark_on_node(remarks, node);
     return remarks;

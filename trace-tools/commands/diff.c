@@ -57,6 +57,24 @@ static bool check_usage(char **operands, GError **error)
            check_sort(wants_flow ? 0 : COST_SORTS, wants_flow ? "--flow" : "diff", error);
 }
 
+/* What a trace lacks takes no time, and so would pass. */
+static bool may_be_judged(const Trace *trace, GError **error)
+{
+    bool has_match = !trace->focus.marks;
+    for (guint i = 0; !has_match && i < trace->functions->len; i++)
+        has_match = trace->focus.has_roots ? trace->focus.marks[i] & FOCUS_ROOT
+                                           : focus_has_function(&trace->focus, i);
+    const char *lack = trace->problems->len ? "is not whole"
+                       : !trace->has_folds && trace_kept_since_ns(trace)
+                           ? "lacks what its flight recorder has overwritten"
+                       : !has_match ? "has none of the chosen functions"
+                                    : NULL;
+    if (lack)
+        g_set_error(error, TRACE_ERROR, 0, "%s %s, so --fail-over cannot pass it", trace->path,
+                    lack);
+    return !lack;
+}
+
 static int run_diff(char **operands, GError **error)
 {
     if (!check_usage(operands, error))
@@ -82,7 +100,11 @@ static int run_diff(char **operands, GError **error)
     }
     for (guint i = 0; failures && i < failures->len; i++)
         tell("%s", (char *)failures->pdata[i]);
-    return failures && failures->len ? EXIT_SLOWER : EXIT_SUCCESS;
+    if (failures && failures->len)
+        return EXIT_SLOWER;
+    return !gate.is_set || (may_be_judged(first, error) && may_be_judged(second, error))
+               ? EXIT_SUCCESS
+               : EXIT_FAILURE;
 }
 
 const struct command diff_command = {

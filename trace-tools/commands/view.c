@@ -2,6 +2,7 @@
 #include "focus_options.h"
 #include "instr_quantity.h"
 #include "output/format.h"
+#include "view/cut_out.h"
 #include "view/server.h"
 #include "view/standalone.h"
 
@@ -59,16 +60,6 @@ static bool check_usage(char **operands, GError **error)
         return refuse_usage("--max-size is for the page that -o FILE writes", error);
     if (chosen_port && chosen_output)
         return refuse_usage("-o FILE serves nothing, so it has no use for --port", error);
-    return true;
-}
-
-static bool check_focus(const struct focus *focus, GError **error)
-{
-    if (focus->has_names || focus_reshapes_paths(focus) || focus->min_duration_ns || focus->tags ||
-        focus->locks)
-        return refuse_usage("the timeline shows every call of the times, nodes and threads that "
-                            "you choose; search in the page for the rest",
-                            error);
     return true;
 }
 
@@ -145,7 +136,11 @@ static int run_view(char **operands, GError **error)
 {
     g_autoptr(Trace) trace =
         check_usage(operands, error) ? command_open_trace(operands, error) : NULL;
-    if (!trace || !check_focus(&trace->focus, error))
+    if (trace && focus_needs_cutting_out(&trace->focus)) {
+        g_autoptr(Trace) whole = trace;
+        trace = trace_cut_out(whole, error);
+    }
+    if (!trace)
         return EXIT_FAILURE;
     g_autoptr(Viewer) viewer = viewer_new(trace);
     return (chosen_output ? write_page : serve)(viewer, error) ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,7 +1,8 @@
 #include "excerpt.h"
 
 #include "instr_ring.h"
-#include "reader/stream.h"
+#include "notes/message_notes.h"
+#include "notes/watch_notes.h"
 
 enum {
     BLOCK_BYTES = 64 << 10,
@@ -9,6 +10,7 @@ enum {
 };
 
 struct excerpt {
+    const Trace *trace;
     const uint32_t *ids;
     const struct node *node;
     uint64_t end_ns; /* a call that is unfinished before this has met damage */
@@ -86,6 +88,19 @@ static void pack_closing(struct excerpt *excerpt, const struct event *event, uin
             event->kind == EVENT_UNWIND ? INSTR_RECORD_UNWIND : INSTR_RECORD_SUSPEND, depth);
 }
 
+static bool is_in_focus(const struct excerpt *excerpt, const struct event *event)
+{
+    const Trace *trace = excerpt->trace;
+    struct message_note message;
+    struct watch_note watched;
+    if (trace->focus.tags && message_note_read(event, &message))
+        return message_note_is_in_focus(trace, &message);
+    return !trace->focus.locks ||
+           INSTR_NOTE_GROUP(event->note_type) != INSTR_NOTE_GROUP(INSTR_NOTE_WAIT) ||
+           !watch_note_decode(excerpt->node, event, &watched) ||
+           wait_is_in_focus(trace, excerpt->node, &watched.wait);
+}
+
 static void pack_events(void *context, const struct event *events, size_t count)
 {
     struct excerpt *excerpt = context;
@@ -97,6 +112,8 @@ static void pack_events(void *context, const struct event *events, size_t count)
         if (event_is_call(event)) {
             (event_opens(event) ? pack_opening : pack_closing)(excerpt, event, time_ns);
         } else if (event->kind == EVENT_NOTE) {
+            if (!is_in_focus(excerpt, event))
+                continue;
             instr_pack_record_at(packer, time_ns, event->note_type, event->note_size);
             packer->out = mempcpy(packer->out, event->note, event->note_size);
             packer->note_groups |= INSTR_NOTE_GROUP(event->note_type);
@@ -118,7 +135,8 @@ void excerpt_thread(Trace *trace, const struct thread *thread, const uint32_t *i
     const struct instr_events_head *last = &thread_block(thread, thread->blocks->len - 1)->head;
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(uint32_t));
     g_autofree struct excerpt *excerpt = g_new(struct excerpt, 1);
-    *excerpt = (struct excerpt){.ids = ids,
+    *excerpt = (struct excerpt){.trace = trace,
+                                .ids = ids,
                                 .node = thread->node,
                                 .end_ns = thread_end_ns(thread),
                                 .consume = consume,

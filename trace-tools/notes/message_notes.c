@@ -147,10 +147,19 @@ char *message_note_text(const struct message_note *note)
     return g_string_free(text, false);
 }
 
+bool message_note_is_in_focus(const Trace *trace, const struct message_note *note)
+{
+    enum instr_message_note type = note->type;
+    bool has_tag = type == INSTR_NOTE_SEND || type == INSTR_NOTE_POST ||
+                   (type >= INSTR_NOTE_SENT && type <= INSTR_NOTE_PROBED) ||
+                   (type == INSTR_NOTE_AWAIT && note->is.awaited != INSTR_AWAITS_COLLECTIVE);
+    return !has_tag || note->is.tag < 0 || ranges_have(trace->focus.tags, (uint64_t)note->is.tag);
+}
+
 bool explain_message_note(const Trace *trace, const struct node *node, const struct event *event,
                           fact_consumer *consume, void *context)
 {
-    (void)trace, (void)node;
+    (void)node;
     static const char *const words[] = {"world",      "communicator", "communicator_name",
                                         "clock",      "send",         "post",
                                         "collective", "await",        "sent",
@@ -160,6 +169,8 @@ bool explain_message_note(const Trace *trace, const struct node *node, const str
     struct message_note note;
     if (!message_note_read(event, &note))
         return false;
+    if (!message_note_is_in_focus(trace, &note))
+        return true;
     const char *word = words[note.type - INSTR_NOTE_WORLD];
     g_autofree char *text = message_note_text(&note);
     consume(context, &(struct fact){FACT_INSTANT, word, word, .text = text});

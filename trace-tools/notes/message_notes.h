@@ -24,6 +24,9 @@ static inline bool event_is_message_note(const struct event *event)
 /* False if it is no note of this family, or makes no sense. */
 bool message_note_read(const struct event *event, struct message_note *note);
 
+/* Whether --tag lets it through. */
+bool message_note_is_in_focus(const Trace *trace, const struct message_note *note);
+
 /* A communicator's name, printable, for g_free. */
 char *message_note_name(const struct message_note *note);
 

@@ -13,11 +13,43 @@ struct reading {
     bool is_waiting;
     struct watch_note wait;
     size_t wait_depth;
+    uint64_t suspended_ns, resumed_ns; /* the last pause; a waiting thread takes many for one */
 };
 
 static void ignore_fact(void *context, const struct fact *fact)
 {
     (void)context, (void)fact;
+}
+
+static uint64_t overlap_ns(uint64_t begin_ns, uint64_t end_ns, uint64_t other_begin_ns,
+                           uint64_t other_end_ns)
+{
+    uint64_t until_ns = MIN(end_ns, other_end_ns);
+    return until_ns - MIN(MAX(begin_ns, other_begin_ns), until_ns);
+}
+
+/* Gives the note if it reaches into the window, with only its time there and outside a pause. */
+static void give(struct reading *reading, struct watch_note note, size_t depth)
+{
+    const struct focus *focus = &reading->trace->focus;
+    uint64_t instant = 0, *duration_ns = note.type == INSTR_NOTE_WAITED ? &note.wait.duration_ns
+                                         : note.type == INSTR_NOTE_IO   ? &note.io.duration_ns
+                                                                        : &instant;
+    uint64_t begin_ns = MAX(note.time_ns - MIN(*duration_ns, note.time_ns), focus->since_ns);
+    if (note.time_ns < focus->since_ns || begin_ns >= focus->until_ns)
+        return;
+    if (note.time_ns >= focus->until_ns) {
+        note.time_ns = focus->until_ns;
+        if (note.type == INSTR_NOTE_IO)
+            note.io = (struct io){.kind = note.io.kind, .file = note.io.file};
+        else
+            note.wait = (struct wait){note.wait.kind, note.wait.object, .is_unfinished = true,
+                                      .holder_tid =
+                                          reading->is_waiting ? reading->wait.wait.holder_tid : 0};
+    }
+    *duration_ns = note.time_ns - begin_ns -
+                   overlap_ns(begin_ns, note.time_ns, reading->suspended_ns, reading->resumed_ns);
+    reading->consume(reading->context, reading->thread, &note, reading->path, depth);
 }
 
 static void read_note(struct reading *reading, const struct event *event)
@@ -34,13 +66,8 @@ static void read_note(struct reading *reading, const struct event *event)
         reading->wait = note;
         reading->wait_depth = reading->depth;
     } else {
-        uint64_t in_window_ns = note.time_ns - reading->trace->focus.since_ns;
-        if (note.type == INSTR_NOTE_WAITED)
-            note.wait.duration_ns = MIN(note.wait.duration_ns, in_window_ns);
-        else if (note.type == INSTR_NOTE_IO)
-            note.io.duration_ns = MIN(note.io.duration_ns, in_window_ns);
+        give(reading, note, reading->depth);
         reading->is_waiting &= note.type != INSTR_NOTE_WAITED;
-        reading->consume(reading->context, reading->thread, &note, reading->path, reading->depth);
     }
 }
 
@@ -55,6 +82,10 @@ static void read_events(void *context, const struct event *events, size_t count)
         if (event_is_call(event)) {
             size_t place = event_opens(event) ? reading->depth++ : --reading->depth;
             reading->path[place] = event->function;
+            if (event->kind == EVENT_SUSPEND)
+                reading->suspended_ns = event->time_ns;
+            else if (event->kind == EVENT_RESUME)
+                reading->resumed_ns = event->time_ns;
             /* The call that waited is over, so the wait's end is missing. */
             if (place < reading->wait_depth && event->kind != EVENT_UNFINISHED &&
                 event->kind != EVENT_STILL_OPEN)
@@ -74,14 +105,16 @@ void watch_read(Trace *trace, const struct thread *thread, watch_consumer *consu
         return;
     struct reading reading = {
         .trace = trace, .thread = thread, .consume = consume, .context = context};
-    stream_feed(trace, part_whole(thread), read_events, &reading);
+    struct part part = part_whole(thread);
+    part.keeps_whole_blocks = true;
+    stream_feed(trace, part, read_events, &reading);
     if (reading.is_waiting && !thread->node->tail_lost) {
         struct watch_note note = reading.wait;
         note.type = INSTR_NOTE_WAITED;
-        note.time_ns = MAX(note.time_ns, MIN(thread->node->end_ns, trace->focus.until_ns));
+        note.time_ns = MAX(note.time_ns, thread->node->end_ns);
         note.wait.duration_ns = note.time_ns - reading.wait.time_ns;
         note.wait.is_unfinished = true;
-        consume(context, thread, &note, reading.path, reading.wait_depth);
+        give(&reading, note, reading.wait_depth);
     }
     g_free(reading.path);
 }

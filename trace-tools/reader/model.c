@@ -25,9 +25,24 @@ static gboolean function_equal(const void *first, const void *second)
            g_str_equal(a->file, b->file);
 }
 
+/* A region has __FILE__, as the compiler was given it. The function around it has the whole path.
+ */
+static const char *whole_path(Trace *trace, enum instr_name_kind kind, const char *file)
+{
+    const char *slash = strrchr(file, '/'), *base = slash ? slash + 1 : file;
+    const char *latest = g_hash_table_lookup(trace->latest_paths, base);
+    if (*file == '/' && g_strcmp0(latest, file) != 0)
+        g_hash_table_replace(trace->latest_paths, g_strdup(base), g_strdup(file));
+    if (*file == '/' || kind != INSTR_NAME_REGION || !latest)
+        return file;
+    g_autofree char *end = g_canonicalize_filename(file, "/");
+    return g_str_has_suffix(latest, end) ? latest : file;
+}
+
 uint32_t trace_intern_function(Trace *trace, enum instr_name_kind kind, const char *name,
                                const char *file, uint32_t line)
 {
+    file = whole_path(trace, kind, file);
     struct function *function = g_new(struct function, 1);
     *function = (struct function){
         .name = printable(name), .file = printable(file), .line = line, .kind = kind};
@@ -85,6 +100,7 @@ Trace *trace_new(const char *path)
     trace->threads_aside = g_ptr_array_new_with_free_func(thread_free);
     trace->functions = g_ptr_array_new_with_free_func(function_free);
     trace->function_numbers = g_hash_table_new(function_hash, function_equal);
+    trace->latest_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     trace->problems = g_ptr_array_new_with_free_func(g_free);
     g_mutex_init(&trace->problems_lock);
     trace_intern_function(trace, INSTR_NAME_FUNCTION, "(unknown)", "", 0);
@@ -100,6 +116,7 @@ void trace_free(Trace *trace)
     g_ptr_array_unref(trace->nodes_aside);
     g_ptr_array_unref(trace->threads_aside);
     g_hash_table_unref(trace->function_numbers);
+    g_hash_table_unref(trace->latest_paths);
     g_ptr_array_unref(trace->functions);
     g_ptr_array_unref(trace->problems);
     g_mutex_clear(&trace->problems_lock);

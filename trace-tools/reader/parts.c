@@ -42,7 +42,8 @@ struct part part_in_focus(const Trace *trace, struct part part)
         part_since(part.thread, focus->since_ns - MIN(margin_ns, focus->since_ns)).first_block;
     part.first_block = MIN(MAX(part.first_block, first), part.end_block);
     if (focus->until_ns < UINT64_MAX - margin_ns) {
-        size_t end = block_reaching(part.thread, focus->until_ns + margin_ns) + 1;
+        size_t end =
+            block_reaching(part.thread, focus->until_ns + margin_ns) + 1 + part.keeps_whole_blocks;
         part.end_block = MAX(MIN(part.end_block, end), part.first_block);
     }
     return part;

@@ -8,7 +8,8 @@ struct part {
     const struct thread *thread;
     size_t first_block;
     size_t end_block;
-    bool keeps_every_path; /* its stream follows only the times of the focus; see tree_focus.h */
+    bool keeps_every_path;   /* its stream follows only the times of the focus; see tree_focus.h */
+    bool keeps_whole_blocks; /* those of the window, for notes that last across its edges */
     bool keeps_every_name; /* all but --function and --file, so that self times lack the callees' */
 };
 

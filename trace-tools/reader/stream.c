@@ -32,6 +32,10 @@ Stream *stream_new(Trace *trace, struct part part)
 {
     struct focus focus = trace->focus;
     focus.has_names &= !part.keeps_every_name;
+    if (part.keeps_whole_blocks) {
+        focus.since_ns = 0;
+        focus.until_ns = UINT64_MAX;
+    }
     if (part.keeps_every_path) {
         focus.has_names = focus.has_roots = false;
         focus.depth = UINT32_MAX;

@@ -98,8 +98,9 @@ typedef struct trace {
     GPtrArray *nodes_aside, *threads_aside;
     GPtrArray *functions;
     GHashTable *function_numbers;
-    uint32_t note_groups; /* INSTR_NOTE_GROUP of each type of note in it */
-    bool has_budget;      /* in any node */
+    GHashTable *latest_paths; /* of the functions' files, by base name */
+    uint32_t note_groups;     /* INSTR_NOTE_GROUP of each type of note in it */
+    bool has_budget;          /* in any node */
     bool has_folds;
     uint32_t clock_count;
     bool clocks_are_stored;                /* in a merged file, which has corrected them */

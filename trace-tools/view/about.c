@@ -96,6 +96,7 @@ static void write_node(GString *json, const Summary *summary, guint index)
     json_text(json, "command", node->command);
     json_number(json, "end", node->end_ns);
     json_text(json, "fate", fate);
+    json_number(json, "isProfile", node->head.mode == INSTR_MODE_PROFILE);
     json_number(json, "isRunning", node->running);
     if (has_crashed(node))
         json_text(json, "crash",

@@ -226,10 +226,13 @@ bool answer_find(Viewer *viewer, const Question *question, GString *json)
     g_autofree bool *is_wanted = g_new0(bool, function_count);
     struct search search = {summary, is_wanted, .is_backwards = question->is_backwards,
                             .before = {ANY, ANY, ANY}, .found_function = ANY};
+    g_autofree char *valid =
+        question->function == ANY ? g_utf8_make_valid(question->text, -1) : NULL;
+    g_autofree char *text = valid ? g_utf8_strdown(valid, -1) : NULL;
     for (uint32_t i = 0; i < function_count; i++) {
-        is_wanted[i] = question->function == ANY
-                           ? strcasestr(trace_function(viewer->trace, i)->name, question->text) != 0
-                           : i == question->function;
+        g_autofree char *name =
+            text ? g_utf8_strdown(trace_function(viewer->trace, i)->name, -1) : NULL;
+        is_wanted[i] = text ? strstr(name, text) != NULL : i == question->function;
         if (is_wanted[i])
             function_bits_add(&search.bits, i);
     }

@@ -334,6 +334,17 @@ static void tell_count(GPtrArray *gaps, uint64_t count, const char *what)
         g_ptr_array_add(gaps, g_strdup_printf("%s: %s.", what, FORMATTED(format_count, count)));
 }
 
+static void tell_of_windows_and_files(const Trace *trace, GPtrArray *gaps)
+{
+    bool has_any = false;
+    FOR_EACH (struct function, function, trace->functions)
+        has_any |= g_str_has_prefix(function->name, "MPI_Win_") ||
+                   g_str_has_prefix(function->name, "MPI_File_");
+    if (has_any)
+        g_ptr_array_add(gaps, g_strdup("Waiting inside MPI_Win_* and MPI_File_* counts as work; "
+                                       "`instr report --by node` shows who came late to them."));
+}
+
 void delays_read(Trace *trace, CallPaths *paths, GPtrArray *gaps, delay_consumer *consume,
                  void *context)
 {
@@ -366,6 +377,7 @@ void delays_read(Trace *trace, CallPaths *paths, GPtrArray *gaps, delay_consumer
         give_stuck(&finder, &g_array_index(stuck, struct sighting, i));
 
     ranks_tell_gaps(ranks, gaps);
+    tell_of_windows_and_files(trace, gaps);
     tell_count(gaps, finder.lone_receives,
                "Receives whose send is not in the trace, and whose waits are not counted");
     tell_count(gaps, finder.partial_collectives,

@@ -187,4 +187,8 @@ void ranks_tell_gaps(const Ranks *ranks, GPtrArray *sentences)
     tell_roll(sentences, &missing, "missing, or recorded no MPI call");
     tell_roll(sentences, &killed, "cut short, killed before the end");
     tell_roll(sentences, &running, "still running");
+    const struct node *first = ranks->trace->nodes->pdata[0];
+    if (!members->len && first->head.ranks > 1)
+        g_ptr_array_add(sentences, g_strdup("This job recorded no MPI call. If it makes any, let "
+                                            "`cc-instr mpicc` link it."));
 }

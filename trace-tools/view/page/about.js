@@ -1,11 +1,11 @@
 // The heading, and the notices on what the trace lacks.
-import { goToCrash } from './details.js';
+import { crashedNodes, goToCrash } from './details.js';
 import { byId, element, link } from './dom.js';
 import { count, counted } from './format.js';
 import { trace } from './state.js';
 /** @import { Child } from './dom.js' */
 
-const MOST_CRASHES = 3;
+const MOST_CRASHES = 2;
 
 /** @param {boolean} isGrave @param {string} text @param {Child} [action] */
 export function addNotice(isGrave, text, action) {
@@ -22,17 +22,21 @@ export function showAbout() {
   byId('subtitle').textContent = [nodes.length > 1 && counted(nodes.length, 'node'),
     counted(trace.tracks.length, 'thread'), counted(events, 'event')].filter(Boolean).join(' · ');
 
-  const crashed = nodes.filter(({ crash }) => crash);
+  const crashed = crashedNodes();
   for (const node of crashed.slice(0, MOST_CRASHES)) {
     addNotice(true, `Node ${node.number} ${node.fate}.`,
       link('Go there', () => goToCrash(nodes.indexOf(node))));
   }
   if (crashed.length > MOST_CRASHES) {
-    addNotice(true, `${count(crashed.length - MOST_CRASHES)} more, named in red, ended so too.`);
+    addNotice(true, `${count(crashed.length - MOST_CRASHES)} more, named in red, did not exit either.`);
   }
   for (const problem of problems) addNotice(true, problem);
   if (nodes.some(({ isRunning }) => isRunning)) {
     addNotice(false, 'The program was still running. This is its trace up to when `instr view` began.');
+  }
+  if (nodes.every(({ isProfile }) => isProfile)) {
+    byId('bottom').style.height = '62vh';
+    addNotice(false, 'A profile has no times: the timeline, search and ranges have only its very last events.');
   }
   for (const remark of [...remarks, ...dropped]) addNotice(false, remark);
 }

@@ -136,10 +136,17 @@ export async function goToCrash(node) {
   scrollTo(track.index, row);
 }
 
+/** The nodes that a fault has ended come before those that a launcher has killed for it. */
+export function crashedNodes() {
+  const isVictim = (/** @type {string} */ crash) => Number(/^(killed|SIG(TERM|KILL|INT|HUP))$/.test(crash));
+  return trace.source.about.nodes.filter(({ crash }) => crash)
+    .sort((a, b) => isVictim(a.crash ?? '') - isVictim(b.crash ?? ''));
+}
+
 function showRun() {
   const { nodes, path } = trace.source.about;
-  const crashed = nodes.findIndex(({ crash }) => crash);
-  if (crashed >= 0) return showCrash(crashed);
+  const [crashed] = crashedNodes();
+  if (crashed) return showCrash(nodes.indexOf(crashed));
   const [first] = nodes;
   return show(element('h2', {}, 'This run'),
     list([['Trace', path], ['Command', first?.command], ['Host', first?.host],

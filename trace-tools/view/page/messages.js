@@ -93,7 +93,7 @@ function matrixCanvas(flows) {
 
 /** @param {Matrix} matrix @param {() => void} showAgain */
 export function messagesPanel({ flows, isEstimate }, showAgain) {
-  if (!flows.length) return [note('No message was both sent and received in this time.')];
+  if (!flows.length) return [note('No message was both sent and received in this time, by these nodes.')];
   const sum = (/** @type {number} */ field) => flows.reduce((all, flow) => all + flow[field], 0);
   const rows = flows.toSorted((a, b) => b[measure] - a[measure] || a[0] - b[0] || a[1] - b[1])
     .slice(0, MOST_PAIRS)
@@ -101,8 +101,8 @@ export function messagesPanel({ flows, isEstimate }, showAgain) {
       ...[`${from}`, `${to}`, count(messages), size(bytes), size(bytes / messages)].map(numberCell)));
   const other = measure === 3 ? 2 : 3;
   return [
-    note(`${isEstimate ? 'About ' : ''}${counted(sum(2), 'message')}, ${size(sum(3))}. Rows send and ` +
-      `columns receive; the colour goes by ${measure === 3 ? 'bytes' : 'messages'}. `,
+    note(`${isEstimate ? 'About ' : ''}${counted(sum(2), 'message')}, ${size(sum(3))}, with both ends here. ` +
+      `Rows send and columns receive; the colour goes by ${measure === 3 ? 'bytes' : 'messages'}. `,
     link(element('u', {}, other === 2 ? 'By messages' : 'By bytes'), () => {
       measure = other;
       showAgain();

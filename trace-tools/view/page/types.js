@@ -14,6 +14,7 @@
  * @typedef {object} TraceNode
  * @property {number} number
  * @property {number} isRank
+ * @property {number} isProfile
  * @property {string} host
  * @property {string} program
  * @property {string} command
