@@ -5,7 +5,8 @@
 
 enum {
     CELLS = 500000,
-    STEPS = 40,
+    STEPS = 8,
+    SWEEPS = 8, /* in each step */
 };
 
 static int rank, size;
@@ -40,7 +41,8 @@ int main(int argc, char **argv)
         return MPI_Abort(MPI_COMM_WORLD, 1);
     rod[0] = rank ? 0 : 100;
     for (int step = 0; step < STEPS; step++) {
-        relax(rod, cells);
+        for (int sweep = 0; sweep < SWEEPS; sweep++)
+            relax(rod, cells);
         exchange_edges(rod, cells);
     }
     if (!rank)
