@@ -36,7 +36,7 @@ export function showAbout() {
   }
   if (nodes.every(({ isProfile }) => isProfile)) {
     byId('bottom').style.height = '62vh';
-    addNotice(false, 'A profile has no times: the timeline, search and ranges have only its very last events.');
+    addNotice(false, 'A profile has no times: the timeline, search and ranges have only its last events.');
   }
   for (const remark of [...remarks, ...dropped]) addNotice(false, remark);
 }

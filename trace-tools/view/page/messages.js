@@ -101,8 +101,9 @@ export function messagesPanel({ flows, isEstimate }, showAgain) {
       ...[`${from}`, `${to}`, count(messages), size(bytes), size(bytes / messages)].map(numberCell)));
   const other = measure === 3 ? 2 : 3;
   return [
-    note(`${isEstimate ? 'About ' : ''}${counted(sum(2), 'message')}, ${size(sum(3))}, with both ends here. ` +
-      `Rows send and columns receive; the colour goes by ${measure === 3 ? 'bytes' : 'messages'}. `,
+    note(`${isEstimate ? 'About ' : ''}${counted(sum(2), 'message')}, ${size(sum(3))}, with both ends ` +
+      'here. Rows send and columns receive; ' +
+      `the colour goes by ${measure === 3 ? 'bytes' : 'messages'}. `,
     link(element('u', {}, other === 2 ? 'By messages' : 'By bytes'), () => {
       measure = other;
       showAgain();
