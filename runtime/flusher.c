@@ -3,11 +3,13 @@
 #include "message.h"
 #include "node.h"
 #include "settings.h"
+#include "text.h"
 #include "threads.h"
 
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 
 /* clone, under the name that sanitizers leave alone. */
 extern __typeof__(clone) __clone;
@@ -21,7 +23,8 @@ static struct flusher {
 } flusher;
 
 enum {
-    LONGEST_IDLE_NS = 32000000
+    LONGEST_IDLE_NS = 32000000,
+    COMPANY_CHECK_NS = 200000000,
 };
 
 /* Returns how long to wait before the next time. */
@@ -35,20 +38,62 @@ static uint64_t watch_gates(uint64_t last_wait_ns)
     return survey.closed || wait_ns > idle_ns ? wait_ns : idle_ns;
 }
 
+/*
+ * A child of clone, or a raw SYS_exit, ends its thread alone, and we would keep the process alive.
+ * This opens nothing, which could take a descriptor that the program counts on.
+ */
+static bool is_left_alone(void)
+{
+    enum {
+        LINKS_WITH_TWO_THREADS = 4 /* the first thread stays as a zombie, which has no executable */
+    };
+    struct stat threads = {0};
+    char letter;
+    sys(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &threads, 0);
+    return threads.st_nlink == LINKS_WITH_TWO_THREADS &&
+           sys(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", &letter, 1) == -ENOENT;
+}
+
+/* The last thread's status is the process's, so we repeat the first one's. */
+static int first_threads_status(void)
+{
+    enum {
+        EXIT_CODE_FIELD = 52
+    };
+    char fields[1024];
+    sys_read_text("/proc/self/stat", fields, sizeof fields);
+    const char *found = "";
+    unsigned field = 0;
+    for (const char *at = fields; *at; at++) {
+        field = *at == ')' ? 2 : field + (*at == ' ');
+        if (*at == ' ' && field == EXIT_CODE_FIELD)
+            found = at + 1;
+    }
+    uint64_t code = 0;
+    text_read_number(&found, &code);
+    return (int)(code >> 8);
+}
+
 /* It has no thread-local storage of its own, and must touch none. */
 static int work_regularly(void *unused)
 {
     (void)unused;
     sys(SYS_prctl, PR_SET_NAME, "instr-flush");
     uint64_t flush_ns = settings.flush_interval_ns, watch_ns = 0;
-    uint64_t next_flush_ns = clock_ns(CLOCK_MONOTONIC) + flush_ns;
+    uint64_t checked_ns = clock_ns(CLOCK_MONOTONIC), next_flush_ns = checked_ns + flush_ns;
     while (!__atomic_load_n(&flusher.stopping, __ATOMIC_ACQUIRE) && node_is_recording()) {
         if (settings.budget_ppm)
             watch_ns = watch_gates(watch_ns);
         uint64_t wait_ns = !flush_ns || (watch_ns && watch_ns < flush_ns) ? watch_ns : flush_ns;
-        struct timespec wait = {(time_t)(wait_ns / 1000000000), (long)(wait_ns % 1000000000)};
+        struct timespec wait = {0, wait_ns < COMPANY_CHECK_NS ? (long)wait_ns : COMPANY_CHECK_NS};
         sys(SYS_futex, &flusher.stopping, FUTEX_WAIT_PRIVATE, 0, &wait);
-        if (flush_ns && clock_ns(CLOCK_MONOTONIC) >= next_flush_ns) {
+        uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+        if (now_ns >= checked_ns + COMPANY_CHECK_NS) {
+            if (is_left_alone())
+                return first_threads_status();
+            checked_ns = now_ns;
+        }
+        if (flush_ns && now_ns >= next_flush_ns) {
             threads_flush_all(false);
             node_sync();
             next_flush_ns = clock_ns(CLOCK_MONOTONIC) + flush_ns;

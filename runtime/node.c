@@ -70,6 +70,11 @@ void node_after_fork(void)
     node_start(paused);
 }
 
+bool node_starts_paused(void)
+{
+    return starts_paused;
+}
+
 bool node_is_recording(void)
 {
     int now = __atomic_load_n(&state, __ATOMIC_ACQUIRE);

@@ -18,6 +18,7 @@ extern struct instr_status *volatile node_status __attribute__((visibility("hidd
 /* Both note when the process began. The file waits for node_open. */
 void node_start(bool paused);
 void node_after_fork(void);
+bool node_starts_paused(void);
 
 /* Whether events are wanted: the runtime has started, and nothing has failed. */
 bool node_is_recording(void);

@@ -65,6 +65,9 @@ static void in_forked_child(void)
         fork_mark->is_set = false;
     section_after_fork();
     process_notice_fork();
+    /* `instr ctl` can resume only a process that has a file. */
+    if (node_starts_paused())
+        control_follow_in_section();
     signals_restore(mask);
 }
 

@@ -68,11 +68,25 @@ __attribute__((noinline)) static void record_string(uint32_t label, unsigned for
     note_attach(INSTR_ARGUMENT_STRING, bytes, (size_t)(end - bytes));
 }
 
+static inline bool starts_a_page(const void *value)
+{
+    return (uintptr_t)value % PEEKED_PAGE == 0;
+}
+
+/* A reference may be null after all, or just past the end of a mapping. */
+static bool is_readable(const void *value)
+{
+    bool is_just_above = (uintptr_t)value - (uintptr_t)__builtin_frame_address(0) < PEEKED_PAGE;
+    return (uintptr_t)value >= PEEKED_PAGE &&
+           (!starts_a_page(value) || is_just_above ||
+            peek_is_readable(&(struct peeker){0}, (uintptr_t)value, 1));
+}
+
 static void record(uint32_t label, unsigned form, const void *value, uint32_t enumeration)
 {
     unsigned type = (uint8_t)form;
     size_t size = (uint8_t)(form >> INSTR_FORM_SIZE_SHIFT);
-    if (unlikely(!label || !value || size > WIDE_SIZE)) /* a reference may be null after all */
+    if (unlikely(!label || size > WIDE_SIZE || !is_readable(value)))
         return;
     if (type == INSTR_ARGUMENT_STRING)
         return record_string(label, form, *(const instr_u64 *)value);
@@ -106,7 +120,7 @@ __attribute__((always_inline)) static inline bool
 commit_small_integer(const unsigned *site, unsigned form, const void *value)
 {
     unsigned type = (uint8_t)form, size = form >> INSTR_FORM_SIZE_SHIFT; /* huge for a pack */
-    if (unlikely(type > INSTR_ARGUMENT_ADDRESS || size > sizeof(uint64_t) || !value))
+    if (unlikely(type > INSTR_ARGUMENT_ADDRESS || size > sizeof(uint64_t) || starts_a_page(value)))
         return false;
     struct cursor *cursor = this_cursor;
     uint64_t state = cursor->state, *slot = cursor_slot(cursor, state);

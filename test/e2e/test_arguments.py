@@ -177,6 +177,19 @@ class Arguments(WrapperCase):
         self.assertRegex(self.instr("report", "--by-arg", "sped", status=1).stderr,
                          "no argument called 'sped'; it has .*speed")
 
+    def test_a_reference_past_the_end_of_a_mapping_is_not_read(self):
+        self.write("span.cc", """\
+            #include <sys/mman.h>
+            long span(const int &first, const int &last) { return &last - &first; }
+            int main() {
+                int *page = (int *)mmap(0, 1 << 17, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                mprotect(page + (1 << 14), 1 << 16, PROT_NONE);
+                return span(page[0], page[1 << 14]) != 1 << 14;
+            }""")
+        self.call(self.build("span.cc", "--instr-args=span"))
+        self.assertEqual([(row["name"], row["param"]) for row in self.table("dump") if row["event"] == "argument"],
+                         [("first", "0")])
+
     def test_many_values(self):
         self.write("many.c", """\
             void each(int n) {}

@@ -78,6 +78,11 @@ class Budget(TracedCase):
                     self.both("overhead", scenario, env={**BUDGET, "INSTR_MODE": mode})
                     self.assertCalls(calls, self.calls())
 
+    @native_only
+    def test_the_runtimes_own_thread_keeps_no_process_alive(self):
+        for env in BUDGET, {"INSTR_FLUSH_INTERVAL": "100s"}:
+            self.assertEqual(self.both("overhead", "ends_its_thread", env=env, timeout=20).returncode, 3)
+
     def test_a_handler_that_calls_a_counted_function(self):
         handled = int(self.call(program("overhead"), "signals", 100_000_000, env=BUDGET).stdout)
         self.assertGreater(handled, 100)

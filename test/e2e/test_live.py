@@ -65,6 +65,18 @@ class Steering(TracedCase):
         pauses = [int(e["param"]) for e in self.table("dump") if e["event"] == "unpause"]
         self.assertEqual([ns >= 500_000_000 for ns in pauses], [True])
 
+    def test_a_child_that_has_called_nothing_yet_is_resumed_with_its_run(self):
+        self.app = self.start(program("overhead"), "forks_an_idle_child", env={"INSTR_START": "paused"})
+        self.instr("ctl", "instr-traces", "resume")
+        self.finish()
+        self.assertEqual(self.calls()["inner"], 1000)
+
+    def test_a_shell_with_two_runs_is_not_half_steered(self):
+        self.app = self.start("sh", "-c", '"$0" obeys | "$0" obeys', program("overhead"))
+        while len(self.node_files()) < 2:
+            time.sleep(0.01)
+        self.assertIn("has started 2 runs", self.ctl("pause", status=1).stderr)
+
     def test_starting_paused(self):
         self.obeying(INSTR_START="paused")
         self.tell("wd")

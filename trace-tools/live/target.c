@@ -71,19 +71,21 @@ static char *node_file_among(const GPtrArray *descriptors)
     return NULL;
 }
 
-static char *node_file_of_descendant(uint64_t pid)
+static void add_runs_of_descendants(uint64_t pid, GPtrArray *runs)
 {
     g_autofree char *path =
         g_strdup_printf("/proc/%" PRIu64 "/task/%" PRIu64 "/children", pid, pid);
     g_autofree char *list = NULL;
-    char *file = NULL, *next = g_file_get_contents(path, &list, NULL, NULL) ? list : "";
-    for (uint64_t child; !file && (child = g_ascii_strtoull(next, &next, 10));) {
+    char *next = g_file_get_contents(path, &list, NULL, NULL) ? list : "";
+    for (uint64_t child; (child = g_ascii_strtoull(next, &next, 10));) {
         g_autoptr(GPtrArray) descriptors = descriptors_of(child, NULL);
-        file = descriptors ? node_file_among(descriptors) : NULL;
-        if (!file)
-            file = node_file_of_descendant(child);
+        g_autofree char *file = descriptors ? node_file_among(descriptors) : NULL;
+        g_autofree char *run = file ? g_path_get_dirname(file) : NULL;
+        if (!run)
+            add_runs_of_descendants(child, runs);
+        else if (!g_ptr_array_find_with_equal_func(runs, run, g_str_equal, NULL))
+            g_ptr_array_add(runs, g_steal_pointer(&run));
     }
-    return file;
 }
 
 static Target *target_of_process(uint64_t pid, GError **error)
@@ -93,9 +95,18 @@ static Target *target_of_process(uint64_t pid, GError **error)
         if (!descriptors)
             return NULL;
         char *own = node_file_among(descriptors);
-        g_autofree char *other = own ? NULL : node_file_of_descendant(pid);
-        if (own || other)
-            return g_memdup2(&(Target){g_path_get_dirname(own ? own : other), own}, sizeof(Target));
+        if (own)
+            return g_memdup2(&(Target){g_path_get_dirname(own), own}, sizeof(Target));
+        g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(g_free);
+        add_runs_of_descendants(pid, runs);
+        if (runs->len == 1)
+            return g_memdup2(&(Target){g_strdup(runs->pdata[0]), NULL}, sizeof(Target));
+        if (runs->len > 1) {
+            g_set_error(error, TRACE_ERROR, 0,
+                        "process %" PRIu64 " has started %u runs; name one, such as %s or %s", pid,
+                        runs->len, (char *)runs->pdata[0], (char *)runs->pdata[1]);
+            return NULL;
+        }
     }
     g_set_error(error, TRACE_ERROR, 0,
                 "process %" PRIu64 " is not traced, or has recorded nothing yet", pid);

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -91,6 +92,13 @@ SCENARIO(many_paths) { left(17); }
 
 APART static void straddling(void) { flat(40000); }
 SCENARIO(straddles) { for (int i = 0; i < 30; i++) straddling(); usleep(1100000); if (arguments[2]) { nested(5); raise(SIGKILL); } }
+
+SCENARIO(ends_its_thread) { flat(2000000); syscall(SYS_exit, 3); }
+SCENARIO(forks_an_idle_child)
+{
+    if (!fork()) { puts("ready"); getchar(); for (int i = 0; i < 1000; i++) inner(); _exit(0); }
+    wait(NULL);
+}
 
 SCENARIO(joins)
 {
