@@ -4,8 +4,7 @@
 MPI_SOURCES := $(wildcard runtime/messages/mpi/*.c)
 SOURCES += $(MPI_SOURCES)
 PRODUCTS += $(BUILD)/lib/instr/libinstr-mpi.so.0 $(BUILD)/libexec/instr/libinstr-mpi-stub.so
-# Vector loads of fields that were just stored one by one stall the processor.
-MPI_OPTIMISATION := -O3 -flto=auto -fno-tree-slp-vectorize
+MPI_OPTIMISATION := -O3 -flto=auto
 $(call part_cflags,runtime/messages/mpi/,$(RUNTIME_CFLAGS) $(MPI_OPTIMISATION))
 
 $(BUILD)/lib/instr/libinstr-mpi.so.0: $(call objects,$(MPI_SOURCES) runtime/lock.c runtime/memory.c) \
