@@ -74,30 +74,45 @@ static int first_threads_status(void)
     return (int)(code >> 8);
 }
 
+static uint64_t earlier(uint64_t a_ns, uint64_t b_ns)
+{
+    return a_ns < b_ns ? a_ns : b_ns;
+}
+
+/* Or until flusher_stop. */
+static void sleep_until(uint64_t ns)
+{
+    struct timespec until = {(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+    sys(SYS_futex, &flusher.stopping, FUTEX_WAIT_BITSET_PRIVATE, 0, &until, NULL,
+        FUTEX_BITSET_MATCH_ANY);
+}
+
 /* It has no thread-local storage of its own, and must touch none. */
 static int work_regularly(void *unused)
 {
     (void)unused;
     sys(SYS_prctl, PR_SET_NAME, "instr-flush");
     uint64_t flush_ns = settings.flush_interval_ns, watch_ns = 0;
-    uint64_t checked_ns = clock_ns(CLOCK_MONOTONIC), next_flush_ns = checked_ns + flush_ns;
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC), next_check_ns = now_ns + COMPANY_CHECK_NS;
+    uint64_t next_flush_ns = flush_ns ? now_ns + flush_ns : UINT64_MAX;
+    uint64_t next_watch_ns = settings.budget_ppm ? now_ns : UINT64_MAX;
     while (!__atomic_load_n(&flusher.stopping, __ATOMIC_ACQUIRE) && node_is_recording()) {
-        if (settings.budget_ppm)
+        now_ns = clock_ns(CLOCK_MONOTONIC);
+        if (now_ns >= next_watch_ns) {
             watch_ns = watch_gates(watch_ns);
-        uint64_t wait_ns = !flush_ns || (watch_ns && watch_ns < flush_ns) ? watch_ns : flush_ns;
-        struct timespec wait = {0, wait_ns < COMPANY_CHECK_NS ? (long)wait_ns : COMPANY_CHECK_NS};
-        sys(SYS_futex, &flusher.stopping, FUTEX_WAIT_PRIVATE, 0, &wait);
-        uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-        if (now_ns >= checked_ns + COMPANY_CHECK_NS) {
-            if (is_left_alone())
-                return first_threads_status();
-            checked_ns = now_ns;
+            next_watch_ns = clock_ns(CLOCK_MONOTONIC) + watch_ns;
         }
-        if (flush_ns && now_ns >= next_flush_ns) {
+        if (now_ns >= next_flush_ns) {
             threads_flush_all(false);
             node_sync();
             next_flush_ns = clock_ns(CLOCK_MONOTONIC) + flush_ns;
         }
+        if (now_ns >= next_check_ns) {
+            if (is_left_alone())
+                return first_threads_status();
+            next_check_ns = now_ns + COMPANY_CHECK_NS;
+        }
+        sleep_until(earlier(next_check_ns, earlier(next_watch_ns, next_flush_ns)));
     }
     return 0;
 }
