@@ -51,6 +51,8 @@ class Changes(Comparing):
         before, after = self.both([call("big", 900 * MS)], [call("big", 900 * MS)])
         gate = ["diff", "--fail-over", "10%", before, after]
         self.assertIn("none of the chosen", self.instr(*gate, "--function", "bog", status=1).stderr)
+        self.instr(*gate, "--under", "big", "--function", "bog", status=1)
+        self.instr(*gate, "--under", "big", "--function", "big")
         file = self.dir / after / "node-0000.trc"
         file.write_bytes(file.read_bytes()[:-16])
         self.assertIn("is not whole", self.instr(*gate, status=1).stderr)

@@ -86,7 +86,7 @@ static bool write_advice(Trace *trace, Output *output, GError **error)
     const char *lack = trace->event_cost_ps ? NULL : "a measure of what a call costs";
     FOR_EACH (struct node, node, trace->nodes)
         lack = node->head.min_duration_ns ? "the calls under INSTR_MIN_DURATION" : lack;
-    if (!trace->has_folds && trace_kept_since_ns(trace))
+    if (trace_lacks_overwritten_calls(trace))
         lack = "the calls that its flight recorder has overwritten";
     if (lack) {
         g_set_error(error, TRACE_ERROR, 0,

@@ -60,15 +60,11 @@ static bool check_usage(char **operands, GError **error)
 /* What a trace lacks takes no time, and so would pass. */
 static bool may_be_judged(const Trace *trace, GError **error)
 {
-    bool has_match = !trace->focus.marks;
-    for (guint i = 0; !has_match && i < trace->functions->len; i++)
-        has_match = trace->focus.has_roots ? trace->focus.marks[i] & FOCUS_ROOT
-                                           : focus_has_function(&trace->focus, i);
     const char *lack = trace->problems->len ? "is not whole"
-                       : !trace->has_folds && trace_kept_since_ns(trace)
+                       : trace_lacks_overwritten_calls(trace)
                            ? "lacks what its flight recorder has overwritten"
-                       : !has_match ? "has none of the chosen functions"
-                                    : NULL;
+                       : trace->focus.matches_nothing ? "has none of the chosen functions"
+                                                      : NULL;
     if (lack)
         g_set_error(error, TRACE_ERROR, 0, "%s %s, so --fail-over cannot pass it", trace->path,
                     lack);

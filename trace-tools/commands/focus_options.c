@@ -144,6 +144,7 @@ static void mark_functions(Trace *trace)
             focus->marks[i] |= FOCUS_ROOT;
         any |= focus->marks[i];
     }
+    focus->matches_nothing = any != (FOCUS_NAMED | FOCUS_ROOT);
     if (!(any & FOCUS_NAMED))
         tell("no function of this trace matches --%s", chosen.functions ? "function" : "file");
     if (!(any & FOCUS_ROOT))

@@ -136,7 +136,7 @@ static int run_view(char **operands, GError **error)
 {
     g_autoptr(Trace) trace =
         check_usage(operands, error) ? command_open_trace(operands, error) : NULL;
-    if (trace && focus_needs_cutting_out(&trace->focus)) {
+    if (trace && focus_picks_events(&trace->focus)) {
         g_autoptr(Trace) whole = trace;
         trace = trace_cut_out(whole, error);
     }

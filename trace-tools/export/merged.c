@@ -283,8 +283,7 @@ void export_merged(Trace *trace, Output *output)
 {
     struct instr_file_header header = {
         .magic = INSTR_MAGIC, .version = INSTR_FORMAT_VERSION, .kind = INSTR_FILE_MERGED};
-    bool is_whole =
-        focus_has_all_events(&trace->focus) && !trace->focus.tags && !trace->focus.locks;
+    bool is_whole = !focus_needs_events(&trace->focus) && !focus_picks_events(&trace->focus);
     output_bytes(output, &header, sizeof header);
     write_names(trace, output);
     for (guint i = 0; i < trace->nodes->len; i++) {

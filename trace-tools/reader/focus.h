@@ -16,8 +16,9 @@ struct focus {
     uint64_t min_duration_ns;
     uint32_t depth;
     bool has_names, has_roots;
-    uint8_t *marks;     /* for each function, if either of those is true */
-    bool lacks_threads; /* some of a node's have been taken out of the trace */
+    bool matches_nothing; /* the names, or the roots */
+    uint8_t *marks;       /* for each function, if either of those is true */
+    bool lacks_threads;   /* some of a node's have been taken out of the trace */
     /* These two are for the analyses of notes to honour. */
     GArray *tags;     /* struct number_range, or NULL */
     GPtrArray *locks; /* globs for a lock's name or address, or NULL */
@@ -48,6 +49,13 @@ static inline bool focus_reshapes_paths(const struct focus *focus)
 static inline bool focus_has_all_events(const struct focus *focus)
 {
     return !focus_needs_events(focus) && !focus_reshapes_paths(focus) && !focus->has_names;
+}
+
+/* Whether it chooses more than nodes, threads and times. */
+static inline bool focus_picks_events(const struct focus *focus)
+{
+    return focus->has_names || focus_reshapes_paths(focus) || focus->min_duration_ns ||
+           focus->tags || focus->locks;
 }
 
 /* A call's level counts from 1 at the top, or at a root. Outside every root it is 0. */

@@ -123,6 +123,12 @@ uint64_t trace_duration_ns(const Trace *trace);
 /* The time from which a flight recorder still has every thread's events; 0 if it has them all. */
 uint64_t trace_kept_since_ns(const Trace *trace);
 
+/* Not even their totals are left. */
+static inline bool trace_lacks_overwritten_calls(const Trace *trace)
+{
+    return !trace->has_folds && trace_kept_since_ns(trace);
+}
+
 struct trace_counts {
     uint64_t threads;
     uint64_t events;

@@ -6,12 +6,6 @@
 
 #include <unistd.h>
 
-bool focus_needs_cutting_out(const struct focus *focus)
-{
-    return focus->has_names || focus_reshapes_paths(focus) || focus->min_duration_ns ||
-           focus->tags || focus->locks;
-}
-
 Trace *trace_cut_out(Trace *whole, GError **error)
 {
     g_autofree char *name = NULL;

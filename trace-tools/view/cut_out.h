@@ -4,8 +4,6 @@
 
 #include "reader/trace.h"
 
-/* Whether the focus chooses more than nodes, threads and times. */
-bool focus_needs_cutting_out(const struct focus *focus);
 /* A trace of its own, in a temporary file, with only what the focus keeps. */
 Trace *trace_cut_out(Trace *whole, GError **error);
 
